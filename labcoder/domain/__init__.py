@@ -1,0 +1,1 @@
+"""Frozen records and the product's errors."""

@@ -1,0 +1,1 @@
+"""Classifiers, and the pretrained models they start from."""

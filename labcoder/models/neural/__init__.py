@@ -1,0 +1,1 @@
+"""Everything that needs torch. Only a worker process imports this."""

@@ -1,0 +1,1 @@
+"""Statistics: arrays in, records out."""

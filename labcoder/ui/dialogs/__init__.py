@@ -1,0 +1,1 @@
+"""Dialogs that collect the choices for one action."""
