@@ -1,0 +1,107 @@
+"""Reading .txt and .md files."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from labcoder.domain.documents import Origin, Paragraph
+from labcoder.domain.errors import UserError
+from labcoder.text.lines import BULLET, join_wrapped
+
+MAX_FILE_BYTES = 100_000_000
+
+# Tabs, line and page breaks, escapes and the DOS end mark do occur in text files.
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
+_INVISIBLE = re.compile("[\x1a\x1b\xad\u200b\ufeff]")
+
+_HEADING = re.compile(r"#{1,6} (?!of )(.+)")  # "# of trials" is a count
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_LAYOUT = re.compile(r"[-=_*~|: ]{3,}|```\w*")
+_FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ -] .*\n)*)+---\n")
+_MARKUP = (
+    (re.compile(r"^(?: {0,3}>(?= |>|$))+", re.MULTILINE), ""),
+    (re.compile(r"!\[[^\[\]\n]*\]\([^()\n]*\)"), ""),
+    (re.compile(r"\[([^\[\]\n]+)\]\((?:https?:|#|\.)[^()\s]*\)"), r"\1"),
+    # Marks inside a word or between spaces are arithmetic or subscripts: m*g*h, v_0.
+    (re.compile(r"(?<![\w*)])(\*{1,3}|_{1,2}|`)(?=[^\s*_])([^*_`\n]+)(?<=\S)\1(?!\w)"), r"\2"),
+)
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with \\n for every line end."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(
+                f"{path.name} is larger than {MAX_FILE_BYTES // 10**6} MB. "
+                "Split it into smaller files."
+            )
+        content = path.read_bytes()
+    except OSError as error:
+        raise UserError(
+            f"{path.name} cannot be opened ({error.strerror}). "
+            "Check that it is there and that no other program has it open."
+        ) from error
+    # With no sample to rate, the first encoding that fits every byte wins. The rating takes
+    # short texts full of ±, ° and µ for noise, and then rejects them or prefers a garbled reading.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or _BINARY.search(str(match)):
+        raise UserError(
+            f"{path.name} is not text, or its encoding is unknown. "
+            "Open it in the program that made it and save it as UTF-8 text."
+        )
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_paragraphs(path: Path) -> list[Paragraph]:
+    """The paragraphs, headings and list items of a text or Markdown file."""
+    text = _INVISIBLE.sub("", read_text(path))
+    if path.suffix.lower() in {".md", ".markdown"}:
+        text = _FRONT_MATTER.sub("", text)
+        for markup, replacement in _MARKUP:
+            text = markup.sub(replacement, text)
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    paragraphs = [paragraph for paragraph in _paragraphs(lines) if paragraph.text]
+    if not paragraphs:
+        raise UserError(f"{path.name} holds no text. Leave it out, or get a new copy of it.")
+    return paragraphs
+
+
+def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
+    prose: list[str] = []
+    for index, line in enumerate(lines):
+        if set_apart := _heading_or_cells(lines, index):
+            yield from _prose(prose)
+            yield from set_apart
+            prose = []
+        else:
+            prose.append("" if _LAYOUT.fullmatch(line) else line)
+    yield from _prose(prose)
+
+
+def _heading_or_cells(lines: list[str], index: int) -> list[Paragraph]:
+    line = lines[index]
+    if not line or _LAYOUT.fullmatch(line):
+        return []
+    if heading := _HEADING.fullmatch(line):
+        return [Paragraph(heading[1].rstrip("# "), Origin.HEADING)]
+    if line.startswith("|") and line.endswith("|") and " | " in line:
+        return [Paragraph(cell.strip(), Origin.TABLE) for cell in line.split("|")]
+    underlined = index + 1 < len(lines) and _UNDERLINE.fullmatch(lines[index + 1])
+    # Dashes under the last line of a paragraph are a separator.
+    if underlined and not (index and lines[index - 1]) and not line.endswith("."):
+        return [Paragraph(line, Origin.HEADING)]
+    return []
+
+
+def _prose(lines: list[str]) -> Iterator[Paragraph]:
+    for text in join_wrapped(lines):
+        bullet = BULLET.match(text)
+        yield Paragraph(text[bullet.end() :] if bullet else text)
