@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 100_000_000
 
 # Tabs, line and page breaks, escapes and the DOS end mark do occur in text files.
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
-_INVISIBLE = re.compile("[\x1a\x1b\xad\u200b\ufeff]")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x1a\x1b\xad\u200b\ufeff]")  # colour codes first
 
 _HEADING = re.compile(r"#{1,6} (?!of )(.+)")  # "# of trials" is a count
 _UNDERLINE = re.compile(r"={3,}|-{3,}")

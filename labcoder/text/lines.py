@@ -42,12 +42,12 @@ def _runs_on(paragraph: list[str], following: str, *, full: bool, punctuated: bo
     line = paragraph[-1]
     if BULLET.match(following) or line.endswith(":"):
         return False
-    if line.rpartition(" ")[2] in LINKING_WORDS:
+    if line.rpartition(" ")[2] in LINKING_WORDS or line.endswith(" ="):
         return True
-    if _NUMBERED.match(following) or _ENTRY.match(following):
-        return False
     # Where a writer starts sentences in lower case, a lower-case line proves nothing.
     continues = following[0].islower() and paragraph[0][0].isupper()
+    if _NUMBERED.match(following) or (_ENTRY.match(following) and not (full and continues)):
+        return False
     if _SENTENCE_END.search(line):
         return full and (continues or len(paragraph) > 1)
     if line.endswith(",") or (following[0].islower() and punctuated) or (continues and full):
