@@ -29,6 +29,9 @@ OPENERS = {
     """),
 }
 
+# Likely to start a sentence even in lower case.
+SURE_OPENERS = _words("i it our the then this we danach dann ich wir")
+
 # A line that stops at one of these is unfinished. Most German prepositions are missing because
 # they also end sentences, as verb particles.
 LINKING_WORDS = _words("""
@@ -67,12 +70,19 @@ UNITS = _words("""
     ms mv nm ns oz pa rad rpm s sec secs sek std
 """)
 
+# Some write a period after every unit: "5 cm. long".
+AFTER_MEASURES = _words("""
+    above ago and apart at away before behind below between by deep each for from high in into is
+    later long longer of off on or per tall than thick to was wide with
+    bis breit entfernt gewartet hoch lang oder pro später und
+""")
+
 # "Table 2." ends a sentence, unless it opens a caption.
 LABELS = _words("""
-    eq equation experiment fig figure graph group lab part plot question run section step tab
+    eq equation experiment fig figure graph group lab part plot point question run section step tab
     table task trial
-    abb abbildung aufgabe diagramm durchgang gl gleichung gruppe kapitel messung nr schritt seite
-    tabelle teil versuch
+    abb abbildung aufgabe diagramm durchgang gl gleichung gruppe kapitel messung nr punkt schritt
+    seite tabelle teil versuch
 """)
 
 # A German number with a period is an ordinal after these: "beim 2. Versuch".
@@ -81,5 +91,5 @@ BEFORE_ORDINALS = _words("""
     jedes unser unsere unserem unseren unserer vom zum zur
 """)
 
-# Ordinary words of a lab that yasbd takes for abbreviations in addresses and titles.
-PLAIN_WORDS = _words("go pen ring weg")
+# Ordinary words that yasbd takes for abbreviations or brand names.
+PLAIN_WORDS = _words("go long pen ring weg")

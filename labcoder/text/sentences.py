@@ -32,6 +32,7 @@ _NUMBER = re.compile(r"[\d⁰¹²³⁴-⁹½¼¾]\)?$")
 _NUMBER_WITH_UNIT = re.compile(r"\d(?!(?:st|nd|rd|th)$)[^\W\d]+$|[/°%²³]")
 _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*[a-z]?|[A-Za-z]|[IVX]{1,4}|[ivx]{1,4}")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}")
+_DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0?[1-9]|1[0-2])")
 _ADDRESS = re.compile(r"://|www\.|@|\\")
 _VOWEL = re.compile(r"[aeiouyäöü]")
 
@@ -69,8 +70,10 @@ class _Place:
 
     @property
     def is_unit(self) -> bool:
-        short = len(self.word) <= 2 or self.word.lower() in words.UNITS
-        after_number = short and self.word.isalpha() and _NUMBER.search(self.previous)
+        word = self.word.lower()
+        symbol = len(word) <= 2 and word not in words.ABBREVIATIONS[self.language]
+        unit = word in words.UNITS or (symbol and word.isalpha())
+        after_number = unit and _NUMBER.search(self.previous)
         return bool(after_number or _NUMBER_WITH_UNIT.search(self.word))
 
     @property
@@ -110,8 +113,10 @@ def _sentences(text: str, language: Language) -> Iterator[str]:
 
 def _ends_sentence(mark: str, place: _Place, *, lower_case_start: bool) -> bool | None:
     """None where the rules have no evidence."""
-    if place.after.lstrip()[:1] in set(".,;:!?)=") or mark in {"?)", "!)"}:
-        return False if mark[-1] != ")" or not place.capital_opener_follows else None
+    if place.after.lstrip()[0] in ".,;:!?)=":
+        return False
+    if mark in {"?)", "!)"}:  # usually an aside: "we got 3 (why?) N"
+        return place.capital_opener_follows
     if not place.after.startswith(" "):
         return _ends_without_space(mark, place)
     if mark.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹") == ".":
@@ -134,7 +139,8 @@ def _ends_without_space(mark: str, place: _Place) -> bool:
         return not _is_ordinal(place)
     whole_word = len(word) > 2 and word[-2:].isalpha() and not place.is_abbreviation
     if following.islower():
-        return whole_word and following in {"we", "the", "then", "this", "wir", "dann", "danach"}
+        # "it" is also the end of a web address.
+        return whole_word and following in words.SURE_OPENERS - {"it"}
     return following.istitle() and (whole_word or place.is_unit or word.endswith(")"))
 
 
@@ -145,20 +151,20 @@ def _period_ends_sentence(place: _Place, *, lower_case_start: bool) -> bool | No
     if place.capital_opener_follows:
         return True
     if place.is_unit:
-        # Some write "5 cm. long", and "3 sig. figs" has no unit at all.
-        return not following.islower() or lower_case_start or _is_pronoun_or_article(place)
+        return following not in words.AFTER_MEASURES
     if place.is_abbreviation:
         return _abbreviation_ends_sentence(place)
     if word.isdecimal() and len(word) <= 2:
         return _number_ends_sentence(place)
     if len(word) == 1 and word.isalpha():
-        # A variable or an initial; in German also a part of "z. B." or "u. a.".
-        return False if following.islower() and not _is_pronoun_or_article(place) else None
+        return _letter_ends_sentence(place)
+    if place.language is Language.GERMAN and _DAY_AND_MONTH.fullmatch(word):
+        return False
     if following.islower():
         # Amid capitalised sentences, a short unknown word is more likely an abbreviation.
         return lower_case_start or place.opener_follows or len(word) > 6 or not word.isalpha()
     if following[:1].islower() or word.lower() in words.PLAIN_WORDS or word[-1:].isdecimal():
-        return None if _is_date(place) else True
+        return True
     return None
 
 
@@ -188,12 +194,9 @@ def _is_ordinal(place: _Place) -> bool:
     )
 
 
-def _is_date(place: _Place) -> bool:
-    return place.language is Language.GERMAN and bool(re.fullmatch(r"\d\d?\.\d\d?", place.word))
-
-
-def _is_pronoun_or_article(place: _Place) -> bool:
-    return place.following in {"we", "i", "it", "the", "this", "our", "then", "wir", "ich", "dann"}
+def _sure_opener_follows(place: _Place) -> bool:
+    single_letter = place.after.lstrip()[1:2] == "."  # the "i" of "i. d. R."
+    return place.following in words.SURE_OPENERS and not single_letter
 
 
 def _abbreviation_ends_sentence(place: _Place) -> bool | None:
@@ -201,8 +204,18 @@ def _abbreviation_ends_sentence(place: _Place) -> bool | None:
     if place.following.istitle() and place.language is Language.ENGLISH:
         return None
     return place.word.lower() in {"etc", "usw"} and (
-        place.following.istitle() or place.following in {"we", "wir"}
+        place.following.istitle() or _sure_opener_follows(place)
     )
+
+
+def _letter_ends_sentence(place: _Place) -> bool | None:
+    """A variable can end a sentence; an initial or a part of "u. a." cannot."""
+    if place.following.islower():
+        return _sure_opener_follows(place)
+    # German names a quantity before its symbol: "die Höhe h".
+    named = place.language is Language.GERMAN and place.previous.istitle()
+    is_symbol = named and place.word.islower() and place.word not in "fosuvz"
+    return is_symbol or place.previous.lower() in words.LABELS or None
 
 
 def _number_ends_sentence(place: _Place) -> bool | None:
@@ -210,7 +223,7 @@ def _number_ends_sentence(place: _Place) -> bool | None:
         return False
     labelled = place.previous.lower().rstrip(".") in words.LABELS or place.previous in {"=", "≈"}
     if place.following.islower():
-        return _is_pronoun_or_article(place) or place.previous == "="
+        return _sure_opener_follows(place) or place.previous == "="
     return labelled or None
 
 
