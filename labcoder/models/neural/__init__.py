@@ -1,1 +1,16 @@
 """Everything that needs torch. Only a worker process imports this."""
+
+import os
+
+# transformers reads these when it is imported. Without them, even loading a local folder can
+# contact the Hub.
+os.environ.update(
+    HF_HUB_OFFLINE="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_HUB_DISABLE_PROGRESS_BARS="1",
+    DISABLE_SAFETENSORS_CONVERSION="1",
+    USE_HUB_KERNELS="0",
+    PYTORCH_ENABLE_MPS_FALLBACK="1",
+    # cuBLAS repeats its results only with a fixed workspace.
+    CUBLAS_WORKSPACE_CONFIG=":4096:8",
+)

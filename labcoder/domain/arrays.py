@@ -1,0 +1,17 @@
+"""Arrays that cross module borders."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+def positions(wanted: Ints, among: Ints) -> Ints:
+    """Where each id stands in `among`, or -1."""
+    if not len(among):
+        return np.full(len(wanted), -1)
+    order = np.argsort(among)
+    found = order[np.searchsorted(among, wanted, sorter=order) % len(among)]
+    return np.where(among[found] == wanted, found, -1)

@@ -1,0 +1,68 @@
+"""Documents that have been read from files and are not yet in a study."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from labcoder.domain.codes import CodeKind
+from labcoder.domain.documents import Origin
+from labcoder.domain.sampling import Side
+
+
+@dataclass(frozen=True)
+class NewLabel:
+    code: str
+    coder: str | None
+    """None stands for whoever imports the table."""
+    level: str
+
+
+@dataclass(frozen=True)
+class NewSegment:
+    text: str
+    paragraph: int
+    origin: Origin = Origin.BODY
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    item: str | None = None
+    labels: tuple[NewLabel, ...] = ()
+
+
+@dataclass(frozen=True)
+class NewDocument:
+    name: str
+    source: str
+    segments: tuple[NewSegment, ...]
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    side: Side | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        words = " ".join(segment.text for segment in self.segments).casefold().split()
+        return hashlib.sha256(" ".join(words).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class NewCode:
+    name: str
+    kind: CodeKind
+    levels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class NewItem:
+    name: str
+    task: str = ""
+    rubric: str = ""
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Everything that one import adds."""
+
+    documents: tuple[NewDocument, ...] = ()
+    codes: tuple[NewCode, ...] = ()
+    items: tuple[NewItem, ...] = ()
+    notices: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()

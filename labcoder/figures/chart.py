@@ -1,0 +1,151 @@
+"""A chart as data. The window and the exporter draw the same description."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from labcoder.domain.codes import COLOURS
+from labcoder.domain.tables import Table
+
+INK = "ink"
+"""Stands for black on paper, and for the text colour on screen."""
+GREY = "#8C8C8C"
+PALETTE = tuple(COLOURS.values())
+
+
+class Stroke(Enum):
+    SOLID = "solid"
+    DASHED = "dashed"
+
+
+@dataclass(frozen=True)
+class Bars:
+    x: Sequence[float]
+    heights: Sequence[float]
+    width: float
+    colour: str
+    pattern: int = 0
+    """Tells series apart without colour. 0 is plain."""
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Whiskers:
+    """Vertical bars from `start` to `end`. One-sided ones are capped only at the end."""
+
+    x: Sequence[float]
+    start: Sequence[float]
+    end: Sequence[float]
+    cap: float
+    colour: str = INK
+    one_sided: bool = False
+    label: str = ""
+
+    def strokes(self) -> list[tuple[tuple[float, float], tuple[float, float]]]:
+        """Pairs of x and pairs of y for each straight piece."""
+        pieces = []
+        for x, start, end in zip(self.x, self.start, self.end, strict=True):
+            across = (x - self.cap / 2, x + self.cap / 2)
+            pieces += [((x, x), (start, end)), (across, (end, end))]
+            pieces += [] if self.one_sided else [(across, (start, start))]
+        return pieces
+
+
+@dataclass(frozen=True)
+class Points:
+    x: Sequence[float]
+    y: Sequence[float]
+    colour: str
+    faint: bool = False
+    cross: bool = False
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Sequence[float]
+    y: Sequence[float]
+    colour: str = INK
+    stroke: Stroke = Stroke.SOLID
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Band:
+    """A level across the whole panel, shaded `margin` to each side."""
+
+    level: float
+    margin: float
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A grid with row 0 at the top. Cell (row, column) is centred on x = column, y = -row."""
+
+    texts: Sequence[Sequence[str]]
+    shades: Sequence[Sequence[float]]
+    label: str = ""
+
+    def painted(self) -> list[tuple[int, int, str, str, str]]:
+        """x, y, text, fill and text colour of each cell."""
+        return [
+            (column, -row, text, _blue(shade), "#FFFFFF" if shade > 0.6 else "#111111")
+            for row, (texts, shades) in enumerate(zip(self.texts, self.shades, strict=True))
+            for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
+        ]
+
+
+Mark = Bars | Whiskers | Points | Line | Band | Cells
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: Sequence[tuple[float, str]] | None = None
+    """Named places; None for numbers."""
+
+    @classmethod
+    def of_names(cls, label: str, names: Sequence[str]) -> "Axis":
+        return cls(label, -0.6, len(names) - 0.4, list(enumerate(names)))
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+
+    @property
+    def is_grid(self) -> bool:
+        return any(isinstance(mark, Cells) for mark in self.marks)
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    """Also the start of its file names."""
+    panels: Sequence[Panel]
+    table: Table
+    caption: str
+
+    @property
+    def legend(self) -> list[Mark]:
+        """The first mark with each label."""
+        marks: dict[str, Mark] = {}
+        for panel in self.panels:
+            for mark in panel.marks:
+                marks.setdefault(mark.label, mark)
+        return [mark for label, mark in marks.items() if label]
+
+
+def series_colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def _blue(shade: float) -> str:
+    ends = zip((240, 246, 251), (0, 90, 150), strict=True)
+    return "#" + "".join(f"{round(pale + (deep - pale) * shade):02X}" for pale, deep in ends)

@@ -1,0 +1,140 @@
+"""Drawing a chart into a PDF, SVG or PNG file."""
+
+import io
+import math
+import textwrap
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from labcoder.figures.chart import (
+    GREY,
+    INK,
+    Band,
+    Bars,
+    Cells,
+    Chart,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Whiskers,
+)
+from labcoder.figures.paper import DPI, FileFormat, Width
+
+_INCH = 25.4
+_CHARACTER = 0.068
+"""Inches that a letter of the labels takes, on average."""
+_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "hatch.linewidth": 0.5,
+    "legend.fontsize": 7.5,
+    # A $ in a group's name is a dollar sign.
+    "text.parse_math": False,
+    # Journals refuse Type 3 fonts, and editors want text that stays text.
+    "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+}
+
+
+def render(chart: Chart, file_format: FileFormat, width: Width) -> bytes:
+    inches = width.millimetres / _INCH
+    columns = min(len(chart.panels), 3, int(inches / (2.1 if chart.panels[0].is_grid else 1.6)))
+    columns = 1 if width is Width.SINGLE else max(columns, 1)
+    rows = math.ceil(len(chart.panels) / columns)
+    panel_width = inches / columns
+    height = min(max(0.62 * panel_width, 1.7 if rows > 1 else 2.3), 3.2)
+    labels = [textwrap.fill(mark.label, int(inches / _CHARACTER) - 8) for mark in chart.legend]
+    widest = max((len(label) for label in labels), default=0) * _CHARACTER + 0.45
+    legend_columns = max(1, min(len(labels), int(inches / widest)))
+    legend_height = 0.16 * math.ceil(len(labels) / legend_columns)
+    content = io.BytesIO()
+    with matplotlib.rc_context(_STYLE):
+        figure = Figure(figsize=(inches, rows * height + legend_height), layout="constrained")
+        drawn: dict[str, Any] = {}
+        for index, panel in enumerate(chart.panels):
+            axes = figure.add_subplot(rows, columns, index + 1)
+            for mark in panel.marks:
+                drawn.setdefault(mark.label, _draw(axes, mark))
+            _frame(axes, panel, panel_width)
+        if labels:
+            handles = [drawn[mark.label] for mark in chart.legend]
+            figure.legend(
+                handles, labels, loc="outside lower center", ncols=legend_columns, frameon=False
+            )
+        figure.savefig(content, format=file_format.value, dpi=DPI)
+    return content.getvalue()
+
+
+def _frame(axes: Axes, panel: Panel, width: float) -> None:
+    axes.set(xlim=(panel.x.low, panel.x.high), ylim=(panel.y.low, panel.y.high))
+    axes.set(xlabel=panel.x.label, ylabel=panel.y.label)
+    axes.set_title(textwrap.fill(panel.title, int(width / _CHARACTER) - 4))
+    if panel.x.ticks:
+        places, names = zip(*panel.x.ticks, strict=True)
+        room = int((width - 0.6) / len(names) / _CHARACTER)
+        if max(len(word) for name in names for word in name.split() or [""]) <= room:
+            axes.set_xticks(places, [textwrap.fill(name, max(room, 1)) for name in names])
+        else:
+            short = [textwrap.fill(name, 28) for name in names]
+            axes.set_xticks(places, short, rotation=40, ha="right", rotation_mode="anchor")
+    if panel.y.ticks:
+        places, names = zip(*panel.y.ticks, strict=True)
+        axes.set_yticks(places, [textwrap.fill(name, 18) for name in names])
+    if panel.is_grid:
+        axes.spines[:].set_visible(False)
+        axes.tick_params(length=0)
+    else:
+        axes.grid(axis="y", color="#E6E6E6", linewidth=0.5)
+
+
+def _draw(axes: Axes, mark: Mark) -> Any:
+    """Returns what stands for the mark in a legend."""
+    match mark:
+        case Bars():
+            hatch = _HATCHES[mark.pattern % len(_HATCHES)]
+            return axes.bar(
+                mark.x, mark.heights, mark.width, color=mark.colour, hatch=hatch, ec="white", lw=0
+            )
+        case Whiskers():
+            style: dict[str, Any] = {
+                "color": _ink(mark.colour),
+                "lw": 1.5 if mark.one_sided else 0.9,
+            }
+            lines = [axes.plot(x, y, **style)[0] for x, y in mark.strokes()]
+            return lines[0] if lines else None
+        case Points():
+            return axes.plot(
+                mark.x,
+                mark.y,
+                "x" if mark.cross else "o",
+                color=_ink(mark.colour),
+                ms=3 if mark.faint else 5,
+                mew=1 if mark.cross else 0,
+                alpha=0.45 if mark.faint else 1,
+                clip_on=False,
+            )[0]
+        case Line():
+            return axes.plot(mark.x, mark.y, color=_ink(mark.colour), ls=mark.stroke.value, lw=1)[0]
+        case Band():
+            low, high = mark.level - mark.margin, mark.level + mark.margin
+            shade = axes.axhspan(low, high, color=GREY, alpha=0.3, lw=0)
+            return shade, axes.axhline(mark.level, color="black", lw=0.9)
+        case Cells():
+            for x, y, text, fill, ink in mark.painted():
+                axes.add_patch(Rectangle((x - 0.49, y - 0.49), 0.98, 0.98, color=fill, lw=0))
+                axes.text(x, y, text, color=ink, ha="center", va="center")
+            return None
+
+
+def _ink(colour: str) -> str:
+    return "black" if colour == INK else colour

@@ -1,0 +1,113 @@
+"""Reading a table's column of labels."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from labcoder.domain.codes import NO, PRESENCE_LEVELS, YES, CodeKind
+from labcoder.domain.errors import UserError
+from labcoder.domain.imports import NewCode
+from labcoder.domain.names import fold, natural_order
+from labcoder.domain.phrases import quoted
+from labcoder.formats.sheets import Sheet
+
+MAX_LEVELS = 101
+_MARKS = dict.fromkeys(("1", "x", "yes", "y", "ja", "j", "true", "wahr", "✓", "✔"), YES)
+_MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
+_MISSING = ("", "na", "n/a", "#n/a", "nan")
+_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,15})?|[.,]\d{1,15})")
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    code: NewCode
+    levels: Sequence[str | None]
+    """One for each row of the sheet."""
+    marks_only: bool = False
+    """The column never says no, so in a coded document an empty cell does."""
+
+
+def guess_kind(cells: Sequence[str]) -> CodeKind:
+    """A column that is mostly marks is yes/no, so that a stray value in it is asked about."""
+    values = [_key(cell) for cell in cells if _key(cell) not in _MISSING]
+    others = [value for value in values if value not in _MARKS]
+    numbered = all(_NUMBER.fullmatch(value) for value in values)
+    letters = any(len(value) == 1 and value.isalpha() for value in others)
+    allowed = 0.05 if numbered or letters else 0.5
+    return CodeKind.PRESENCE if len(others) <= allowed * len(values) else CodeKind.CATEGORY
+
+
+def read_labels(
+    sheet: Sheet, column: str, kind: CodeKind | None, declared: Sequence[str] = ()
+) -> LabelColumn:
+    name, cells = sheet.columns[sheet.find(column)], sheet.cells(column)
+    kind = kind or guess_kind(cells)
+    keys = [_key(cell) for cell in cells]
+    if kind is CodeKind.PRESENCE:
+        levels: Sequence[str] = PRESENCE_LEVELS
+        known = {mark: PRESENCE_LEVELS[level] for mark, level in _MARKS.items()}
+        advice = (
+            "is neither yes (1, x, yes) nor no (0, no). Correct the cell, or import the column "
+            "as a category"
+        )
+    else:
+        if kind is CodeKind.CATEGORY:
+            levels = _categories(cells)
+            advice = ""
+        elif declared:
+            levels = _categories(declared, keep_order=True)
+            advice = f"is not one of the levels {quoted(levels)}. Correct the cell or the levels"
+        else:
+            levels = even_scale(key for key in keys if _NUMBER.fullmatch(key))
+            advice = "is not a number. Correct the cell, or list the scale's levels in order"
+        known = {_key(level): level for level in levels}
+    if len(levels) > MAX_LEVELS:
+        raise UserError(
+            f"{sheet.path.name}: the column “{name}” has more than {MAX_LEVELS} different values, "
+            "too many for a code. Check that it is the right column."
+        )
+    for row, cell, key in zip(sheet.rows, cells, keys, strict=True):
+        if key not in known and key not in _MISSING:
+            raise sheet.error(row, f"“{cell[:40]}” in the column “{name}” {advice}.")
+    values = [known.get(key) for key in keys]
+    marks_only = kind is CodeKind.PRESENCE and set(values) - {None} == {PRESENCE_LEVELS[YES]}
+    return LabelColumn(NewCode(name, kind, tuple(levels)), values, marks_only)
+
+
+def even_scale(numbers: Iterable[str]) -> tuple[str, ...]:
+    """The coarsest evenly spaced levels that hold every number, unused ones included."""
+    values = sorted(set(map(Fraction, numbers)))
+    if len(values) < 2:
+        return tuple(_spelled(value) for value in values)
+    unit = math.lcm(*(value.denominator for value in values))
+    step = Fraction(math.gcd(*(int((value - values[0]) * unit) for value in values)), unit)
+    steps = int((values[-1] - values[0]) / step)
+    if steps >= MAX_LEVELS:
+        raise UserError(
+            f"The scores {quoted(map(_spelled, values))} fit no evenly spaced scale of up to "
+            f"{MAX_LEVELS} levels. List the scale's levels in order."
+        )
+    return tuple(_spelled(values[0] + index * step) for index in range(steps + 1))
+
+
+def _categories(cells: Sequence[str], keep_order: bool = False) -> list[str]:
+    """The different values, each in its commonest spelling."""
+    spellings: dict[str, str] = {}
+    for cell, _ in Counter(cells).most_common():
+        key = _key(cell)
+        if key:
+            spellings.setdefault(key, key if _NUMBER.fullmatch(key) else " ".join(cell.split()))
+    return list(spellings.values()) if keep_order else sorted(spellings.values(), key=natural_order)
+
+
+def _key(cell: str) -> str:
+    """Equal for “1”, “1.0” and “1,00”, and for “Yes” and “yes”."""
+    text = fold(cell).replace("−", "-")
+    return _spelled(Fraction(text.replace(",", "."))) if _NUMBER.fullmatch(text) else text
+
+
+def _spelled(number: Fraction) -> str:
+    return f"{float(number):.15g}"

@@ -1,0 +1,217 @@
+"""Turning a table's rows into documents, segments and labels."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from labcoder.domain.codes import NO, PRESENCE_LEVELS, CodeKind
+from labcoder.domain.documents import Language
+from labcoder.domain.errors import UserError
+from labcoder.domain.imports import Batch, NewDocument, NewItem, NewLabel, NewSegment
+from labcoder.domain.names import fold, one_spelling
+from labcoder.domain.phrases import count, quoted
+from labcoder.domain.progress import OnProgress, ignore_progress
+from labcoder.domain.sampling import Side
+from labcoder.formats.columns import Columns
+from labcoder.formats.label_columns import even_scale, read_labels
+from labcoder.formats.sheets import Sheet, read_sheet
+from labcoder.text.sentences import split_sentences
+
+_SIDES = {
+    **dict.fromkeys(("train", "training"), Side.TRAINING),
+    **dict.fromkeys(("validation", "valid", "val", "dev"), Side.VALIDATION),
+    **dict.fromkeys(("test", "hold-out", "holdout"), Side.HOLD_OUT),
+}
+
+_Readings = dict[str, list[int]]
+"""One document's rows, by coder. The coder is "" where the table names none."""
+
+
+def read_table(
+    sheet: Sheet,
+    columns: Columns,
+    language: Language,
+    on_progress: OnProgress = ignore_progress,
+    first: int | None = None,
+) -> Batch:
+    """With `first`, a preview that stops after about that many segments."""
+    return _Table(sheet, columns, language).batch(on_progress, first)
+
+
+def read_items(path: Path) -> list[NewItem]:
+    """A table with the columns item, task and rubric."""
+    names = ("item", "task", "rubric")
+    sheet = read_sheet(path, expected=names)
+    rows = zip(*(sheet.cells(name) for name in names), strict=True)
+    return [NewItem(item, task, rubric) for item, task, rubric in rows if item]
+
+
+class _Table:
+    def __init__(self, sheet: Sheet, columns: Columns, language: Language) -> None:
+        self._sheet, self._columns, self._language = sheet, columns, language
+        named = {sheet.find(name) for name in columns.named}
+        self._texts = [" ".join(cell.split()) for cell in sheet.cells(columns.text)]
+        self._coders = self._names(columns.coder)
+        self._items = self._names(columns.item)
+        self._splits = [fold(name) for name in self._names(columns.split)]
+        self._labels = [
+            read_labels(sheet, name, kind, columns.levels) for name, kind in columns.codes.items()
+        ]
+        self._others = {
+            name: sheet.cells(name) for i, name in enumerate(sheet.columns) if i not in named
+        }
+        self._unmarked = 0
+
+    def batch(self, on_progress: OnProgress, first: int | None) -> Batch:
+        groups = self._group()
+        if not groups:
+            raise UserError(
+                f"{self._sheet.path.name}: the column “{self._columns.text}” holds no text."
+            )
+        segment_rows = [next(iter(readings.values())) for readings in groups.values()]
+        varying = {name for name, cells in self._others.items() if _varies(cells, segment_rows)}
+        documents = []
+        for done, (name, readings) in enumerate(groups.items()):
+            on_progress(done / len(groups))
+            documents.append(self._document(name, readings, varying))
+            if first and sum(len(document.segments) for document in documents) >= first:
+                break
+        codes = tuple(column.code for column in self._labels)
+        return Batch(tuple(documents), codes, self._new_items(), self._notices())
+
+    def _names(self, column: str | None) -> list[str]:
+        return one_spelling(self._sheet.cells(column)) if column else [""] * len(self._sheet.rows)
+
+    def _group(self) -> dict[str, _Readings]:
+        column = self._columns.document
+        # Not folded: survey tools hand out ids that differ only in letter case.
+        names = self._sheet.cells(column) if column else None
+        groups: dict[str, _Readings] = defaultdict(lambda: defaultdict(list))
+        copies: dict[tuple[str, str], int] = defaultdict(int)
+        for index, row in enumerate(self._sheet.rows):
+            coder = self._coders[index]
+            if not self._texts[index]:
+                continue
+            if self._columns.coder and not coder and self._has_label(index):
+                raise self._sheet.error(row, "it has a label but no coder. Fill in the coder.")
+            if names is None:
+                # The nth copy of a text by one coder is the same answer as another coder's nth.
+                answer = f"{self._items[index]}\n{self._texts[index]}"
+                copies[coder, answer] += 1
+                name = f"{copies[coder, answer]}\n{answer}"
+            elif not (name := names[index]):
+                raise self._sheet.error(row, f"the column “{column}” is empty. Fill it in.")
+            groups[name][coder].append(index)
+        if names is None:
+            stem = self._sheet.path.stem
+            return {f"{stem} {n}": readings for n, readings in enumerate(groups.values(), start=1)}
+        return groups
+
+    def _has_label(self, row: int) -> bool:
+        return any(column.levels[row] for column in self._labels)
+
+    def _document(self, name: str, readings: _Readings, varying: set[str]) -> NewDocument:
+        first = next(iter(readings.values()))
+        labels: list[list[NewLabel]] = [[] for _ in first]
+        for coder, rows in readings.items():
+            self._check_same_segments(name, first, rows)
+            coded = self._was_coded(coder, rows)
+            for own, row in zip(labels, rows, strict=True):
+                for column in self._labels:
+                    unmarked = PRESENCE_LEVELS[NO] if column.marks_only and coded else None
+                    if level := column.levels[row] or unmarked:
+                        own.append(NewLabel(column.code.name, coder or None, level))
+        segments = []
+        for paragraph, (row, own) in enumerate(zip(first, labels, strict=True)):
+            values = {key: cells[row] for key, cells in self._others.items() if key in varying}
+            segments += [
+                NewSegment(
+                    text,
+                    paragraph,
+                    attributes={key: value for key, value in values.items() if value},
+                    item=self._items[row] or None,
+                    labels=tuple(own),
+                )
+                for text in self._segment_texts(row, labelled=bool(own))
+            ]
+        attributes = {
+            key: value
+            for key, cells in self._others.items()
+            if key not in varying and (value := cells[first[0]])
+        }
+        return NewDocument(name, name, tuple(segments), attributes, self._side(name, readings))
+
+    def _check_same_segments(self, name: str, first: list[int], rows: list[int]) -> None:
+        if [self._texts[row] for row in rows] != [self._texts[row] for row in first]:
+            pairs = zip(first, rows, strict=False)
+            row = next((b for a, b in pairs if self._texts[a] != self._texts[b]), rows[-1])
+            raise self._sheet.error(
+                self._sheet.rows[row],
+                f"the coders “{self._coders[first[0]]}” and “{self._coders[row]}” have different "
+                f"rows for the document “{name}”. Give each the same sentences in the same order.",
+            )
+
+    def _was_coded(self, coder: str, rows: list[int]) -> bool:
+        if self._columns.coder:
+            return bool(coder)
+        # Where each row is a document, the unmarked ones are the only possible "no".
+        if self._columns.all_coded or not self._columns.document or any(map(self._has_label, rows)):
+            return True
+        self._unmarked += any(column.marks_only for column in self._labels)
+        return False
+
+    def _segment_texts(self, row: int, labelled: bool) -> list[str]:
+        if not self._columns.sentences:
+            return [self._texts[row]]
+        cell = self._sheet.rows[row].cells[self._sheet.find(self._columns.text)]
+        texts = split_sentences(cell, self._language)
+        if labelled and len(texts) > 1:
+            raise self._sheet.error(
+                self._sheet.rows[row],
+                "it has a label and several sentences, so it is not known which one the label is "
+                "for. Import the rows whole, or without their labels.",
+            )
+        return texts
+
+    def _side(self, name: str, readings: _Readings) -> Side | None:
+        rows = [row for own in readings.values() for row in own]
+        if not self._columns.split or not any(self._splits[r] or self._has_label(r) for r in rows):
+            return None
+        sides = {_SIDES.get(self._splits[row], Side.LEFT_OUT): row for row in rows}
+        if len(sides) > 1:
+            raise self._sheet.error(
+                self._sheet.rows[max(sides.values())],
+                f"the document “{name}” is in more than one split. Give all its rows the same one.",
+            )
+        return next(iter(sides))
+
+    def _new_items(self) -> tuple[NewItem, ...]:
+        scales = [column for column in self._labels if column.code.kind is CodeKind.SCALE]
+        scores: dict[str, set[str]] = {item: set() for item in self._items if item}
+        for column in [] if self._columns.levels else scales:
+            for item, level in zip(self._items, column.levels, strict=True):
+                if item and level:
+                    scores[item].add(level)
+        return tuple(NewItem(item, levels=even_scale(own)) for item, own in scores.items())
+
+    def _notices(self) -> tuple[str, ...]:
+        notices = []
+        if empty := self._texts.count(""):
+            notices.append(f"Skipped {count(empty, 'row')} without text.")
+        if self._unmarked:
+            notices.append(
+                f"Left {count(self._unmarked, 'document')} without any mark uncoded. If the coder "
+                "read them and found nothing, import the table again with every document coded."
+            )
+        used = {split for row, split in enumerate(self._splits) if split or self._has_label(row)}
+        if self._columns.split and (other := sorted(used - set(_SIDES))):
+            notices.append(
+                f"Rows whose split is {quoted(other)} are left out of training and evaluation."
+            )
+        return tuple(f"{self._sheet.path.name}: {notice}" for notice in notices)
+
+
+def _varies(cells: Sequence[str], documents: list[list[int]]) -> bool:
+    """Within any document. A value that is typed only in each one's first row does not vary."""
+    below_first = any(cells[row] for rows in documents for row in rows[1:])
+    return below_first and any(len({cells[row] for row in rows}) > 1 for rows in documents)

@@ -1,0 +1,44 @@
+"""Finished runs: a record in the database, and a folder of weights and outputs."""
+
+import itertools
+import re
+from pathlib import Path
+
+from labcoder.domain.errors import UserError
+from labcoder.domain.records import from_json, to_json
+from labcoder.domain.runs import ModelKind, Run
+from labcoder.study.store import Change, Study, cached
+
+
+@cached(Change.RUNS)
+def runs(study: Study) -> list[Run]:
+    """Oldest first."""
+    rows = study.query("SELECT json FROM run WHERE id NOT IN removed ORDER BY action")
+    return [from_json(Run, text) for (text,) in rows]
+
+
+def next_name(study: Study, model: ModelKind) -> str:
+    taken = {name for (name,) in study.query("SELECT name FROM run")}
+    names = (f"{model}-{number}" for number in itertools.count(1))
+    return next(n for n in names if n not in taken and not run_folder(study, n).exists())
+
+
+def add_run(study: Study, run: Run) -> None:
+    study.append("run", "id, name, json", [(run.id, run.name, to_json(run))])
+
+
+def run_folder(study: Study, name: str) -> Path:
+    # The name comes from a database that someone else may have written.
+    if not re.fullmatch(r"[a-z0-9-]+", name):
+        raise UserError(f"The study in {study.folder} is damaged: a run has an impossible name.")
+    return study.folder / "runs" / name
+
+
+def working_folder(study: Study) -> Path:
+    """Where jobs wait and unfinished runs grow."""
+    return study.folder / "runs" / ".working"
+
+
+def removed_folders(study: Study) -> list[Path]:
+    rows = study.query("SELECT name FROM run WHERE id IN removed")
+    return [run_folder(study, name) for (name,) in rows]

@@ -1,0 +1,39 @@
+"""Draws, and the side that each document is on."""
+
+from collections.abc import Mapping
+
+from labcoder.domain.records import from_json, to_json
+from labcoder.domain.sampling import Draw, Placement, Side
+from labcoder.study.documents import documents
+from labcoder.study.store import Change, Study, cached
+
+
+@cached(Change.SAMPLES)
+def draws(study: Study) -> list[Draw]:
+    rows = study.query("SELECT json FROM draw WHERE action NOT IN undone ORDER BY action")
+    return [from_json(Draw, text) for (text,) in rows]
+
+
+@cached(Change.SAMPLES | Change.DOCUMENTS)
+def sample(study: Study) -> list[int]:
+    """The documents of all draws, in the order in which to code them."""
+    present = documents(study)
+    return [document for draw in draws(study) for document in draw.drawn if document in present]
+
+
+def add_draw(study: Study, draw: Draw) -> None:
+    study.append("draw", "id, json", [(draw.id, to_json(draw))])
+
+
+@cached(Change.SAMPLES | Change.DOCUMENTS)
+def placements(study: Study) -> dict[int, Placement]:
+    rows = study.query(
+        "SELECT document, side, given FROM placement JOIN live_document ON id = document "
+        "WHERE placement.action NOT IN undone"
+    )
+    return {document: Placement(Side(side), bool(given)) for document, side, given in rows}
+
+
+def add_placements(study: Study, new: Mapping[int, Placement]) -> None:
+    rows = ((document, place.side, place.given) for document, place in new.items())
+    study.append("placement", "document, side, given", rows)

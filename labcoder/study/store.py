@@ -1,0 +1,203 @@
+"""An open study: its database, and the actions that change it and can be undone."""
+
+import secrets
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import Flag, auto
+from functools import wraps
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from labcoder.domain.errors import UserError
+
+T = TypeVar("T")
+
+# Children first. Segments and the history of codings go with their documents and codes.
+_ERASED_WHEN_UNDONE = (
+    *("settings", "removal", "attribute", "placement", "draw", "document", "item"),
+    *("code_version", "code", "coder_name", "coder"),
+)
+
+
+class Change(Flag):
+    """What an action touches, so that caches and views know when to refresh."""
+
+    DOCUMENTS = auto()
+    CODES = auto()
+    CODERS = auto()
+    LABELS = auto()
+    SAMPLES = auto()
+    RUNS = auto()
+    SETTINGS = auto()
+    ALL = DOCUMENTS | CODES | CODERS | LABELS | SAMPLES | RUNS | SETTINGS
+
+
+@dataclass(frozen=True)
+class Action:
+    seq: int
+    name: str
+    """Such as "draw a sample". It is stored, so it never holds a user's text."""
+    change: Change
+    segment: int | None = None
+    """Where a coder was, so that undo can take her back."""
+
+
+def new_id() -> int:
+    return secrets.randbits(62)
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Study:
+    """Made by `labcoder.study.folder`. Use it from one thread."""
+
+    def __init__(self, folder: Path, connection: sqlite3.Connection, on_close: ExitStack) -> None:
+        self.folder = folder
+        self.listeners: list[Callable[[Change], None]] = []
+        self.undoable: list[Action] = []
+        self.redoable: list[Action] = []
+        self.on_close = on_close
+        self.cache: dict[Callable[..., Any], tuple[Change, Any]] = {}
+        self._connection = connection
+        self._action: Action | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def close(self) -> None:
+        self.listeners.clear()
+        self.on_close.close()
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with explained_errors(self.folder):
+            return self._connection.execute(sql, values).fetchall()
+
+    def write(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run a statement for each row, within an action or a transaction."""
+        assert self._connection.in_transaction
+        self._connection.executemany(sql, rows)
+
+    def append(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
+        """Add rows that belong to the action under way."""
+        assert self._action
+        marks = "?, " * len(columns.split(","))
+        sql = f"INSERT INTO {table} ({columns}, action) VALUES ({marks}{self._action.seq})"
+        self.write(sql, rows)
+
+    def remove(self, things: Iterable[int]) -> None:
+        """Take documents, codes or runs out of the study."""
+        self.append("removal", "thing", ((thing,) for thing in things))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Within another transaction it joins that one."""
+        if self._connection.in_transaction:
+            yield
+            return
+        with explained_errors(self.folder), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def action(
+        self, name: str, change: Change, *, segment: int | None = None, undoable: bool = True
+    ) -> Iterator[None]:
+        """Store what is appended inside as one step, then tell the listeners."""
+        assert not self._action
+        try:
+            with self.transaction():
+                if self.redoable:
+                    self.erase_undone()
+                insert = "INSERT INTO action (name, time) VALUES (?, ?) RETURNING seq"
+                seq = self.query(insert, name, now())[0][0]
+                self._action = action = Action(seq, name, change, segment)
+                yield
+        finally:
+            self._action = None
+            self._forget(change)
+        self.redoable.clear()
+        if undoable:
+            self.undoable.append(action)
+        self._announce(change)
+
+    def undo(self) -> Action | None:
+        return self._turn(self.undoable, self.redoable, undone=True)
+
+    def redo(self) -> Action | None:
+        return self._turn(self.redoable, self.undoable, undone=False)
+
+    def limit_undo(self, to: Change | None = None) -> None:
+        """Make earlier actions final, but for the latest run of those that changed only `to`."""
+        final = [index for index, action in enumerate(self.undoable) if action.change != to]
+        del self.undoable[: max(final, default=-1) + 1]
+        if self.redoable:
+            self.erase_undone()
+            self.redoable.clear()
+
+    def erase_undone(self) -> None:
+        """Once an import can no longer be redone, its text must not linger in the file."""
+        with self.transaction():
+            for table in _ERASED_WHEN_UNDONE:
+                self._connection.execute(f"DELETE FROM {table} WHERE action IN undone")
+
+    def _turn(self, source: list[Action], target: list[Action], undone: bool) -> Action | None:
+        if not source:
+            return None
+        action = source[-1]
+        with self.transaction():
+            self.write("UPDATE action SET undone = ? WHERE seq = ?", [(undone, action.seq)])
+        target.append(source.pop())
+        self._forget(action.change)
+        self._announce(action.change)
+        return action
+
+    def _forget(self, change: Change) -> None:
+        self.cache = {key: entry for key, entry in self.cache.items() if not entry[0] & change}
+
+    def _announce(self, change: Change) -> None:
+        for listener in list(self.listeners):
+            listener(change)
+
+
+def cached(until: Change) -> Callable[[Callable[[Study], T]], Callable[[Study], T]]:
+    """Keep a query's result until an action with such a change has ended."""
+
+    def decorate(query: Callable[[Study], T]) -> Callable[[Study], T]:
+        @wraps(query)
+        def remembering(study: Study) -> T:
+            if query not in study.cache:
+                study.cache[query] = (until, query(study))
+            result: T = study.cache[query][1]
+            return result
+
+        return remembering
+
+    return decorate
+
+
+@contextmanager
+def explained_errors(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
+            raise UserError(f"The study in {folder} is damaged. Open a copy of it.") from error
+        if name.startswith(("SQLITE_CONSTRAINT", "SQLITE_ERROR")) or not name:
+            raise
+        raise UserError(
+            f"The study in {folder} could not be read or written ({error}), and is as it was. "
+            "Check that the folder is still there, can be written to, and has free space."
+        ) from error

@@ -1,0 +1,34 @@
+"""Starting the window."""
+
+import signal
+import sys
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtWidgets import QApplication
+
+from labcoder.jobs.crash_log import explain
+from labcoder.ui import theme
+from labcoder.ui.messages import attempt, warn
+from labcoder.ui.window import Window
+
+
+def run_window(study: Path | None, sample: bool) -> None:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("labcoder")
+    theme.follow_system(app)
+    window = Window()
+
+    def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
+        warn(window, explain(error))
+
+    sys.excepthook = report
+    # Everything is stored already, so Ctrl+C in a terminal may simply end the program.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    if sample:
+        attempt(window, window.open_sample)
+    elif study:
+        attempt(window, partial(window.open_study, study))
+    app.exec()

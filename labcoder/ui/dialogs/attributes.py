@@ -1,0 +1,101 @@
+"""Setting attributes from names, from a table, or by typing."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from labcoder.domain.phrases import count, quoted
+from labcoder.domain.tables import Table
+from labcoder.formats.sheets import DELIMITED, WORKBOOKS, Sheet, read_sheet
+from labcoder.study.documents import documents
+from labcoder.study.store import Study
+from labcoder.ui.dialogs.files import choose_files
+from labcoder.ui.dialogs.form import FormDialog
+from labcoder.ui.tables import TableView
+from labcoder.ui.widgets import Choice, button, label, row
+from labcoder.workflows import attributes
+
+_TABLE, _TYPED = "table", "typed"
+
+
+class AttributesDialog(FormDialog):
+    def __init__(self, parent: QWidget, study: Study, selected: Sequence[int]) -> None:
+        intro = "An attribute, such as lab or semester, puts documents into groups to compare."
+        super().__init__(parent, "Set an attribute", intro, "Set")
+        self._study, self._selected = study, selected
+        self._sources = attributes.name_sources(study)
+        self._sheet: Sheet | None = None
+        self.source = Choice("Take it from", self._update)
+        self.source.offer(
+            [
+                *(
+                    (f"{k}: {quoted(dict.fromkeys(v.values()), 2)}", k)
+                    for k, v in self._sources.items()
+                ),
+                ("A table with a row for each document", _TABLE),
+                (f"One value for the {count(len(selected), 'selected document')}", _TYPED),
+            ]
+        )
+        self.form.addRow("Take it from", self.source)
+        self.name = self.add_line("Attribute name", hint="lab")
+        self.value = self.add_line("Value")
+        self.key = Choice("Column with the documents’ names", self._update)
+        self._table_row = row(
+            self.key, button("Choose the table…", self._pick_table), grow=self.key
+        )
+        self.form.addRow("Column of names", self._table_row)
+        self._summary, self.preview = label(role="muted"), TableView("Preview")
+        self.body.addWidget(self.preview, 1)
+        self.body.addWidget(self._summary)
+        self.name.textChanged.connect(self._update)
+        self.value.textChanged.connect(self._update)
+        self.resize(680, 520)
+        self._update()
+
+    def commit(self) -> None:
+        if self.source.value == _TABLE:
+            attributes.set_attributes(self._study, self._from_table())
+        else:
+            attributes.set_attribute(self._study, self.name.text(), self._one_attribute())
+
+    def _one_attribute(self) -> Mapping[int, str]:
+        if self.source.value == _TYPED:
+            return dict.fromkeys(self._selected, self.value.text())
+        return self._sources[self.source.value]
+
+    def _from_table(self) -> Mapping[int, Mapping[str, str]]:
+        if self._sheet is None:
+            return {}
+        match = attributes.match_table(self._study, self._sheet, self.key.value)
+        if match.unknown:
+            self.problem.say(f"Not in the study, and so skipped: {quoted(match.unknown, 5)}.")
+        return match.values
+
+    def _pick_table(self) -> None:
+        for path in choose_files(self, "Attributes", "Tables", (*DELIMITED, *WORKBOOKS))[:1]:
+            self._sheet = read_sheet(path)
+            self.key.offer((name, name) for name in self._sheet.columns)
+            self.key.choose(attributes.likely_key(self._study, self._sheet))
+            self._update()
+
+    def _update(self) -> None:
+        self.form.setRowVisible(self.name, self.source.value != _TABLE)
+        self.form.setRowVisible(self.value, self.source.value == _TYPED)
+        self.form.setRowVisible(self._table_row, self.source.value == _TABLE)
+        if not self.try_to(self._show_preview):
+            self.preview.show_table(Table([], []))
+
+    def _show_preview(self) -> None:
+        if self.source.value == _TABLE:
+            values = self._from_table()
+        else:
+            name = self.name.text() or "Value"
+            values = {id_: {name: value} for id_, value in self._one_attribute().items()}
+        names = list({name: 0 for own in values.values() for name in own})
+        everyone = documents(self._study)
+        rows = [
+            [document.source, *(values.get(id_, {}).get(name) for name in names)]
+            for id_, document in everyone.items()
+        ]
+        self.preview.show_table(Table(["Document", *names], rows))
+        self._summary.setText(f"Sets {len(values):,} of {count(len(everyone), 'document')}.")

@@ -1,0 +1,81 @@
+"""What all pages share: a title, buttons, and a body or the reason why there is none."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+
+from labcoder.ui import theme
+from labcoder.ui.desk import Desk, Step
+from labcoder.ui.messages import inform
+from labcoder.ui.widgets import button, column, label, literal, panel, row
+
+
+class Page(QWidget):
+    step: Step
+
+    def __init__(self, desk: Desk, title: str, method: str = "") -> None:
+        super().__init__()
+        self.desk, self.study = desk, desk.study
+        self.stale = True
+        self.header = row(label(title, "title", wrap=False))
+        if method:
+            self.header.addSpacing(8)
+            explain = button("How it works", lambda: inform(self, title, method), role="link")
+            self.header.addWidget(explain)
+        self.header.addStretch(1)
+        self.empty = _Empty(self.step.icon)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.empty)
+        layout = column(self.header, self._stack, grow=self._stack)
+        layout.setContentsMargins(20, 14, 20, 12)
+        layout.setSpacing(10)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        """Show the study as it is now."""
+        raise NotImplementedError
+
+    def state(self) -> str:
+        """A few words for the rail. Called after every keystroke, so it must be quick."""
+        raise NotImplementedError
+
+    def enter(self) -> None:
+        """The page has come into view."""
+
+    def flush(self) -> None:
+        """Store what is being typed."""
+
+    def set_body(self, layout: QLayout) -> None:
+        self._stack.addWidget(panel(layout))
+
+    def show_body(self) -> None:
+        self._stack.setCurrentIndex(1)
+
+    def show_empty(
+        self, title: str, text: str, action: str, then: Callable[[], object] | Step
+    ) -> None:
+        self.empty.fill(
+            title, text, action, (lambda: self.desk.go(then)) if isinstance(then, Step) else then
+        )
+        self._stack.setCurrentIndex(0)
+
+
+class _Empty(QWidget):
+    def __init__(self, icon: str) -> None:
+        super().__init__()
+        self._then: Callable[[], object] = print
+        picture, self.title, self.text = label(), label(role="heading"), label(role="muted")
+        picture.setPixmap(theme.icon(icon).pixmap(56, 56))
+        for part in (picture, self.title, self.text):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.button = button("", lambda: self._then(), role="primary")
+        middle = panel(column(picture, self.title, self.text, row(None, self.button, None)))
+        middle.setFixedWidth(460)
+        self.setLayout(column(None, row(None, middle, None), None))
+
+    def fill(self, title: str, text: str, action: str, then: Callable[[], object]) -> None:
+        self.title.setText(title)
+        self.text.setText(text)
+        self.button.setText(literal(action))
+        self._then = then

@@ -1,0 +1,186 @@
+"""Drawing a chart's panels with pyqtgraph."""
+
+import html
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPixmap
+from PySide6.QtWidgets import QGraphicsRectItem
+
+from labcoder.figures.chart import (
+    GREY,
+    INK,
+    Axis,
+    Band,
+    Bars,
+    Cells,
+    Line,
+    Mark,
+    Panel,
+    Points,
+    Stroke,
+    Whiskers,
+)
+from labcoder.ui import theme
+
+pg.setConfigOptions(antialias=True)
+_Style = Qt.BrushStyle
+_PATTERNS = (
+    _Style.NoBrush,
+    _Style.BDiagPattern,
+    _Style.Dense7Pattern,
+    _Style.FDiagPattern,
+    _Style.DiagCrossPattern,
+    _Style.HorPattern,
+)
+
+
+class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.plots: list[Any] = []
+        self._named: list[tuple[Any, Axis]] = []
+        self.setMinimumSize(200, 150)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.ci.setSpacing(18)
+        self.ci.geometryChanged.connect(self._fit_names)
+
+    def draw(self, panels: Sequence[Panel]) -> None:
+        self.ci.clear()
+        self.setBackground(theme.colours().surface)
+        self.plots, self._named = [], []
+        for index, panel in enumerate(panels):
+            plot = self.ci.addPlot(index // 3, index % 3, enableMenu=False)
+            self.plots.append(plot)
+            self._frame(plot, panel)
+            for mark in panel.marks:
+                for item in _items(mark):
+                    plot.addItem(item)
+        self._fit_names()
+
+    def _frame(self, plot: Any, panel: Panel) -> None:
+        colours = theme.colours()
+        plot.hideButtons()
+        plot.setMouseEnabled(False, False)
+        plot.setRange(
+            xRange=(panel.x.low, panel.x.high), yRange=(panel.y.low, panel.y.high), padding=0
+        )
+        # pyqtgraph reads titles and axis labels as HTML.
+        if panel.title:
+            plot.setTitle(html.escape(textwrap.shorten(panel.title, 60)), color=colours.text)
+        for side, described in (("bottom", panel.x), ("left", panel.y)):
+            axis = plot.getAxis(side)
+            axis.setPen(colours.surface if panel.is_grid else colours.muted)
+            axis.setTextPen(colours.text)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
+            axis.setTickDensity(1.6)
+            if described.label:
+                axis.setLabel(html.escape(described.label), color=colours.text)
+        if panel.y.ticks:
+            plot.getAxis("left").setTicks([[(y, textwrap.fill(t, 16)) for y, t in panel.y.ticks]])
+        if panel.x.ticks:
+            self._named.append((plot.getAxis("bottom"), panel.x))
+        if panel.is_grid:
+            plot.setMaximumSize(200 + 130 * len(panel.x.ticks or ()), 900)
+
+    def _fit_names(self) -> None:
+        """Wrap or shorten the groups' names, which pyqtgraph would overprint or drop."""
+        metrics = self.fontMetrics()
+        for axis, described in self._named:
+            ticks = described.ticks or ()
+            room = (self.width() / min(len(self.plots), 3) - 80) / len(ticks)
+            letters = max(3, math.floor(room / metrics.averageCharWidth()) - 1)
+            names = [
+                textwrap.wrap(text, letters, max_lines=4, placeholder="…") for _, text in ticks
+            ]
+            axis.setTicks(
+                [[(x, "\n".join(name)) for (x, _), name in zip(ticks, names, strict=True)]]
+            )
+            lines = max(map(len, names)) + 1.4 * bool(described.label)
+            axis.setHeight(10 + lines * metrics.lineSpacing())
+
+
+def legend_picture(mark: Mark) -> QPixmap:
+    picture = QPixmap(44, 28)
+    picture.setDevicePixelRatio(2)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        match mark:
+            case Bars():
+                painter.fillRect(1, 1, 20, 12, QColor(mark.colour))
+                painter.fillRect(1, 1, 20, 12, _hatch(mark))
+            case Band():
+                painter.fillRect(0, 1, 22, 12, _faint(GREY))
+                painter.fillRect(0, 6, 22, 2, _ink(INK))
+            case Whiskers():
+                painter.fillRect(10, 0, 2, 14, _ink(mark.colour))
+                for y in (0,) if mark.one_sided else (0, 12):
+                    painter.fillRect(6, y, 10, 2, _ink(mark.colour))
+            case Line():
+                for x in (0, 8, 16):
+                    painter.fillRect(
+                        x, 6, 5 if mark.stroke is Stroke.DASHED else 8, 2, _ink(mark.colour)
+                    )
+            case Points():
+                painter.setPen(_ink(mark.colour))
+                painter.drawText(
+                    0, 0, 22, 14, Qt.AlignmentFlag.AlignCenter, "✕" if mark.cross else "●"
+                )
+    return picture
+
+
+def _items(mark: Mark) -> list[Any]:
+    match mark:
+        case Bars():
+            shape = {"x": list(mark.x), "height": list(mark.heights), "width": mark.width}
+            brushes = (QBrush(QColor(mark.colour)), _hatch(mark))
+            return [pg.BarGraphItem(**shape, brush=brush, pen=pg.mkPen(None)) for brush in brushes]
+        case Whiskers():
+            x = [end for pair, _ in mark.strokes() for end in pair]
+            y = [end for _, pair in mark.strokes() for end in pair]
+            pen = pg.mkPen(_ink(mark.colour), width=3 if mark.one_sided else 1.5)
+            return [pg.PlotCurveItem(x, y, connect="pairs", pen=pen)]
+        case Points():
+            brush = _faint(mark.colour, 130) if mark.faint else _ink(mark.colour)
+            style = {"size": 6 if mark.faint else 11, "symbol": "x" if mark.cross else "o"}
+            return [pg.ScatterPlotItem(list(mark.x), list(mark.y), brush=brush, pen=None, **style)]
+        case Line():
+            dash = Qt.PenStyle.DashLine if mark.stroke is Stroke.DASHED else Qt.PenStyle.SolidLine
+            pen = pg.mkPen(_ink(mark.colour), width=1.5, style=dash)
+            return [pg.PlotCurveItem(list(mark.x), list(mark.y), pen=pen)]
+        case Band():
+            span = (mark.level - mark.margin, mark.level + mark.margin)
+            shade = pg.LinearRegionItem(
+                span, "horizontal", _faint(GREY), pg.mkPen(None), movable=False
+            )
+            return [shade, pg.InfiniteLine(mark.level, 0, pg.mkPen(_ink(INK), width=1.5))]
+        case Cells():
+            items: list[Any] = []
+            for left, top, text, fill, ink in mark.painted():
+                cell = QGraphicsRectItem(left - 0.49, top - 0.49, 0.98, 0.98)
+                cell.setBrush(QColor(fill))
+                cell.setPen(Qt.PenStyle.NoPen)
+                number = pg.TextItem(text, ink, anchor=(0.5, 0.5))
+                number.setPos(left, top)
+                items += [cell, number]
+            return items
+
+
+def _hatch(bars: Bars) -> QBrush:
+    return QBrush(QColor("white"), _PATTERNS[bars.pattern % len(_PATTERNS)])
+
+
+def _ink(colour: str) -> QColor:
+    return QColor(theme.colours().text if colour == INK else colour)
+
+
+def _faint(colour: str, alpha: int = 70) -> QColor:
+    faint = QColor(colour)
+    faint.setAlpha(alpha)
+    return faint

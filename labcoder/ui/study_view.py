@@ -1,0 +1,109 @@
+"""An open study: the rail, the pages, and keeping them up to date."""
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from labcoder.study.runs import runs
+from labcoder.study.store import Action, Change, Study
+from labcoder.ui.background import Background
+from labcoder.ui.desk import Desk, Step
+from labcoder.ui.pages.agreement import AgreementPage
+from labcoder.ui.pages.code import CodePage
+from labcoder.ui.pages.codebook import CodebookPage
+from labcoder.ui.pages.documents import DocumentsPage
+from labcoder.ui.pages.models import ModelsPage
+from labcoder.ui.pages.page import Page
+from labcoder.ui.pages.results import ResultsPage
+from labcoder.ui.pages.train import TrainPage
+from labcoder.ui.rail import Rail
+from labcoder.ui.widgets import row
+from labcoder.workflows.sample_study import is_sample
+
+
+class StudyView(QWidget):
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self.study = study
+        self.desk = desk = Desk(study, Background())
+        self.documents, self.codebook = DocumentsPage(desk), CodebookPage(desk)
+        self.code, self.agreement = CodePage(desk), AgreementPage(desk)
+        self.train, self.models, self.results = TrainPage(desk), ModelsPage(desk), ResultsPage(desk)
+        pages = (
+            self.documents,
+            self.codebook,
+            self.code,
+            self.agreement,
+            self.train,
+            self.models,
+            self.results,
+        )
+        self._pages: dict[Step, Page] = {page.step: page for page in pages}
+        self.page: Page = self.documents
+        self.rail, self._stack = Rail(desk), QStackedWidget()
+        for page in pages:
+            self._stack.addWidget(page)
+        layout = row(self.rail, self._stack, grow=self._stack)
+        layout.setSpacing(0)
+        self.setLayout(layout)
+        study.listeners.append(self._changed)
+        desk.step_wanted.connect(self.go)
+        desk.states_changed.connect(self._show_states)
+        self._show_states()
+        self.go(self._first_step())
+
+    def go(self, step: Step) -> None:
+        self.page.flush()
+        self.page = self._pages[step]
+        self._stack.setCurrentWidget(self.page)
+        self.rail.buttons[step].setChecked(True)
+        self._refresh()
+        self.page.enter()
+
+    def undo(self) -> None:
+        self.page.flush()
+        self._show_turn("Undid", self.study.undo())
+
+    def redo(self) -> None:
+        self.page.flush()
+        self._show_turn("Redid", self.study.redo())
+
+    def shut_down(self) -> None:
+        self.page.flush()
+        self.train.stop()
+        self.desk.background.shut_down()
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        self.study.close()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._changed(Change(0))
+        super().changeEvent(event)
+
+    def _first_step(self) -> Step:
+        if is_sample(self.study) and not runs(self.study):
+            return Step.TRAIN
+        return Step.CODE if self.desk.session.has_place else Step.DOCUMENTS
+
+    def _show_turn(self, verb: str, action: Action | None) -> None:
+        if action:
+            self.desk.say(f"{verb}: {action.name}.")
+            if action.segment:
+                self.desk.session.go_to_segment(action.segment)
+                self.go(Step.CODE)
+
+    def _changed(self, change: Change) -> None:
+        self.desk.session.sync()
+        for page in self._pages.values():
+            page.stale = True
+        self._refresh()
+        self.desk.states_changed.emit()
+
+    def _refresh(self) -> None:
+        if self.page.stale:
+            self.page.stale = False
+            self.page.refresh()
+
+    def _show_states(self) -> None:
+        for step, page in self._pages.items():
+            self.rail.show_state(step, page.state())

@@ -1,0 +1,96 @@
+"""Drawing documents to code, and keeping the hold-out."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from labcoder.domain.errors import UserError
+from labcoder.domain.names import find_name, fold, one_spelling
+from labcoder.domain.runs import check_seed
+from labcoder.domain.sampling import Draw, Placement, Side
+from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
+from labcoder.study import samples
+from labcoder.study.codebook import codes
+from labcoder.study.codings import judged
+from labcoder.study.documents import document_attributes, documents, layout
+from labcoder.study.settings import settings
+from labcoder.study.store import Change, Study, new_id
+
+NOT_SET = "(not set)"
+ALL = "All documents"
+
+
+def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
+    """The stratum of each document that has been neither drawn nor fully coded."""
+    by = [
+        find_name(name, document_attributes(study), "attribute of whole documents") for name in by
+    ]
+    rows = layout(study)
+    taken = set(samples.sample(study))
+    if codes(study):
+        taken |= rows.finished(np.all(judged(study, codes(study).values()), axis=0))
+    codable = set(rows.documents[rows.counted].tolist()) - taken
+    free = [document for document in documents(study).values() if document.id in codable]
+    strata = (" · ".join(d.attributes.get(name, NOT_SET) for name in by) or ALL for d in free)
+    return dict(zip((document.id for document in free), one_spelling(strata), strict=True))
+
+
+def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
+    check_seed(seed)
+    if each < 1:
+        raise UserError("Draw at least one document from each group.")
+    strata = drawable(study, by)
+    if not strata:
+        raise UserError("No document is left to draw: all are coded or in the sample already.")
+    draw = Draw(new_id(), seed, tuple(by), strata, tuple(stratified_sample(strata, each, seed)))
+    new = place(study, {document: (strata[document],) for document in draw.drawn}, seed)
+    with study.action("draw a sample", Change.SAMPLES):
+        samples.add_draw(study, draw)
+        samples.add_placements(study, new)
+    return draw
+
+
+def units(study: Study) -> list[Unit]:
+    """Identical documents, and one team's, go together."""
+    team = settings(study).team_attribute or ""
+    ties: dict[int, list[tuple[str, str]]] = {}
+    for document in documents(study).values():
+        ties[document.id] = [("text", document.fingerprint)]
+        if team in document.attributes:
+            ties[document.id].append(("team", fold(document.attributes[team])))
+    return link_units(ties)
+
+
+def place(study: Study, strata: Mapping[int, tuple[str, ...]], seed: int) -> dict[int, Placement]:
+    """Sides for those of the documents that have none. A unit follows its placed members."""
+    placed = samples.placements(study)
+    new: dict[int, Placement] = {}
+    free: dict[Unit, tuple[str, ...]] = {}
+    for unit in units(study):
+        waiting = tuple(d for d in unit if d in strata and d not in placed)
+        sides = {placed[d].side for d in unit if d in placed} - {Side.LEFT_OUT}
+        if waiting and sides:
+            side = next(s for s in (Side.HOLD_OUT, Side.VALIDATION, Side.TRAINING) if s in sides)
+            new |= dict.fromkeys(waiting, Placement(side))
+        elif waiting:
+            free[waiting] = strata[waiting[0]]
+    empty = all(placement.side is not Side.HOLD_OUT for placement in placed.values())
+    held = set(choose_hold_out(free, seed, at_least_one=empty))
+    for unit in free:
+        new |= dict.fromkeys(unit, Placement(Side.HOLD_OUT if unit in held else Side.TRAINING))
+    return new
+
+
+def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
+    """Sides for documents that were coded outside a draw, spread over their attributes' values.
+
+    The seed is not the training's, so that trying seeds cannot shop for a kind hold-out.
+    """
+    chosen = [document for document in documents(study).values() if document.id in coded]
+    names = document_attributes(study)
+    values = {name: [fold(d.attributes.get(name, "")) for d in chosen] for name in names}
+    # An attribute with a value for nearly every document is an id, not a group.
+    groups = [own for own in values.values() if len(set(own)) <= len(chosen) / 4]
+    groups.sort(key=lambda own: len(set(own)))
+    strata = {d.id: tuple(own[index] for own in groups) for index, d in enumerate(chosen)}
+    return place(study, strata, seed=len(samples.placements(study)))
