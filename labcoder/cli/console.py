@@ -72,7 +72,7 @@ def progress(title: str) -> Iterator[Show]:
 def _console(stderr: bool) -> rich.console.Console:
     console = rich.console.Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not console.is_terminal:
-        console.width = 200
+        console.width = 1000
     return console
 
 

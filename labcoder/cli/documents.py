@@ -16,7 +16,7 @@ from labcoder.domain.imports import Batch
 from labcoder.domain.names import comma_list
 from labcoder.domain.phrases import count, quoted
 from labcoder.formats.columns import Columns, usual_text_column
-from labcoder.formats.sheets import Sheet, read_sheet
+from labcoder.formats.sheets import TEXT_NAMES, Sheet, read_sheet
 from labcoder.formats.table_documents import read_items
 from labcoder.formats.writing import write_table
 from labcoder.study.documents import documents
@@ -54,7 +54,7 @@ def import_(
     items: Annotated[Path | None, Option(help="A table of item, task and rubric.")] = None,
     sentences: Annotated[bool, Option("--sentences", help="Split rows into sentences.")] = False,
     all_coded: Annotated[bool, Option("--all-coded", help="No mark at all means no.")] = False,
-    coded_by: Annotated[str | None, Option(help="The coder, where no column says.")] = None,
+    coded_by: Annotated[str, Option(help="The coder, where no column says.")] = "",
     sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
     header_row: Annotated[int | None, Option(help="The row with the columns' names.")] = None,
 ) -> None:
@@ -71,8 +71,9 @@ def import_(
         ignored=tuple(ignore or ()),
         sentences=sentences,
         all_coded=all_coded,
+        coded_by=coded_by.strip(),
     )
-    expected = [*columns.named, text or "text"]
+    expected = [*columns.named, *([] if text else TEXT_NAMES)]
     sources = importing.survey(paths, lambda path: read_sheet(path, sheet, header_row, expected))
     if columns.named and not (sources.unmapped or sources.failures):
         raise UserError("Columns were named, but none of the files is an xlsx or CSV table.")
@@ -83,7 +84,7 @@ def import_(
     batches = [Batch(items=tuple(read_items(items)))] if items else []
     with progress("Reading") as show:
         batches += importing.read_sources(sources, language, show)
-    receipt = _store(study, language, batches, coded_by)
+    receipt = _store(study, language, batches)
     say([*receipt.notices, *(f"Not imported: {failure}" for failure in receipt.failures)])
     print(receipt.summary)
 
@@ -107,14 +108,12 @@ def _language(study: Path, wanted: Language | None) -> Language:
     return language
 
 
-def _store(
-    path: Path, language: Language, batches: list[Batch], coder: str | None
-) -> importing.Receipt:
+def _store(path: Path, language: Language, batches: list[Batch]) -> importing.Receipt:
     is_new = not path.exists()
     study = open_study(path) if is_study(path) else create_study(path, language)
     try:
         with study:
-            return importing.store_batches(study, batches, coder)
+            return importing.store_batches(study, batches)
     except BaseException:
         if is_new:
             shutil.rmtree(path, ignore_errors=True)

@@ -9,7 +9,7 @@ from labcoder.domain.tables import Table
 
 INK = "ink"
 """Stands for black on paper, and for the text colour on screen."""
-GREY = "#8C8C8C"
+GREY = "#858585"
 PALETTE = tuple(COLOURS.values())
 
 
@@ -27,6 +27,10 @@ class Bars:
     pattern: int = 0
     """Tells series apart without colour. 0 is plain."""
     label: str = ""
+
+    def fill(self, background: str) -> str:
+        """Paler than the outline, so that error bars stay visible inside."""
+        return blend(background, self.colour, 0.35)
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,13 @@ class Cells:
     def painted(self) -> list[tuple[int, int, str, str, str]]:
         """x, y, text, fill and text colour of each cell."""
         return [
-            (column, -row, text, _blue(shade), "#FFFFFF" if shade > 0.6 else "#111111")
+            (
+                column,
+                -row,
+                text,
+                blend("#F0F6FB", "#005A96", shade),
+                "#FFFFFF" if shade > 0.6 else "#111111",
+            )
             for row, (texts, shades) in enumerate(zip(self.texts, self.shades, strict=True))
             for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
         ]
@@ -146,6 +156,6 @@ def series_colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
 
 
-def _blue(shade: float) -> str:
-    ends = zip((240, 246, 251), (0, 90, 150), strict=True)
-    return "#" + "".join(f"{round(pale + (deep - pale) * shade):02X}" for pale, deep in ends)
+def blend(start: str, end: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(start[1:]), bytes.fromhex(end[1:]), strict=True)
+    return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()

@@ -3,9 +3,10 @@
 import io
 import math
 import textwrap
+from dataclasses import dataclass
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -13,6 +14,7 @@ from matplotlib.patches import Rectangle
 from labcoder.figures.chart import (
     GREY,
     INK,
+    Axis,
     Band,
     Bars,
     Cells,
@@ -28,7 +30,8 @@ from labcoder.figures.paper import DPI, FileFormat, Width
 _INCH = 25.4
 _CHARACTER = 0.068
 """Inches that a letter of the labels takes, on average."""
-_HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx", "----")
+_LINE = 0.135
+_HATCHES = ("", "///", "...", "\\\\\\", "xxx", "---")
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
@@ -44,35 +47,67 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
 }
+# Once for the process, since figures are drawn on more than one thread.
+matplotlib.style.use(["default", _STYLE])
 
 
 def render(chart: Chart, file_format: FileFormat, width: Width) -> bytes:
     inches = width.millimetres / _INCH
-    columns = min(len(chart.panels), 3, int(inches / (2.1 if chart.panels[0].is_grid else 1.6)))
-    columns = 1 if width is Width.SINGLE else max(columns, 1)
+    most_names = max(len(axis.ticks or ()) for p in chart.panels for axis in (p.x, p.y))
+    needed = max(2.1 if chart.panels[0].is_grid else 1.6, 1 + 0.3 * most_names)
+    columns = (
+        1 if width is Width.SINGLE else max(1, min(len(chart.panels), 3, int(inches / needed)))
+    )
     rows = math.ceil(len(chart.panels) / columns)
     panel_width = inches / columns
     height = min(max(0.62 * panel_width, 1.7 if rows > 1 else 2.3), 3.2)
+    height += max(_names(panel.x, panel_width).depth for panel in chart.panels)
     labels = [textwrap.fill(mark.label, int(inches / _CHARACTER) - 8) for mark in chart.legend]
     widest = max((len(label) for label in labels), default=0) * _CHARACTER + 0.45
     legend_columns = max(1, min(len(labels), int(inches / widest)))
     legend_height = 0.16 * math.ceil(len(labels) / legend_columns)
     content = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(inches, rows * height + legend_height), layout="constrained")
-        drawn: dict[str, Any] = {}
-        for index, panel in enumerate(chart.panels):
-            axes = figure.add_subplot(rows, columns, index + 1)
-            for mark in panel.marks:
-                drawn.setdefault(mark.label, _draw(axes, mark))
-            _frame(axes, panel, panel_width)
-        if labels:
-            handles = [drawn[mark.label] for mark in chart.legend]
-            figure.legend(
-                handles, labels, loc="outside lower center", ncols=legend_columns, frameon=False
-            )
-        figure.savefig(content, format=file_format.value, dpi=DPI)
+    figure = Figure(figsize=(inches, rows * height + legend_height), layout="constrained")
+    drawn: dict[str, Any] = {}
+    for index, panel in enumerate(chart.panels):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        for mark in panel.marks:
+            drawn.setdefault(mark.label, _draw(axes, mark))
+        _frame(axes, panel, panel_width)
+    if labels:
+        handles = [drawn[mark.label] for mark in chart.legend]
+        figure.legend(
+            handles, labels, loc="outside lower center", ncols=legend_columns, frameon=False
+        )
+    figure.savefig(content, format=file_format.value, dpi=DPI)
     return content.getvalue()
+
+
+@dataclass(frozen=True)
+class _Names:
+    texts: list[str]
+    style: dict[str, Any]
+    depth: float
+    """Inches needed below the axis, beyond one line."""
+
+
+def _names(axis: Axis, width: float) -> _Names:
+    """Level and wrapped where the words fit side by side, else slanted, else upright."""
+    names = [name for _, name in axis.ticks or ()] or [""]
+    slot = (width - 0.6) / len(names)
+    level = [textwrap.fill(name, max(int(slot / _CHARACTER), 1)) for name in names]
+    lines = max(text.count("\n") for text in level)
+    if lines < 4 and all(
+        text.split() == name.split() for text, name in zip(level, names, strict=True)
+    ):
+        return _Names(level, {}, lines * _LINE)
+    longest = max(map(len, names))
+    if longest <= 22 and slot > 1.6 * _LINE:
+        style = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+        return _Names(names, style, 0.65 * longest * _CHARACTER)
+    letters = max(22, math.ceil(1.2 * longest / max(int(slot / _LINE), 1)))
+    texts = [textwrap.fill(name, letters) for name in names]
+    return _Names(texts, {"rotation": 90}, min(letters, longest) * _CHARACTER)
 
 
 def _frame(axes: Axes, panel: Panel, width: float) -> None:
@@ -80,13 +115,8 @@ def _frame(axes: Axes, panel: Panel, width: float) -> None:
     axes.set(xlabel=panel.x.label, ylabel=panel.y.label)
     axes.set_title(textwrap.fill(panel.title, int(width / _CHARACTER) - 4))
     if panel.x.ticks:
-        places, names = zip(*panel.x.ticks, strict=True)
-        room = int((width - 0.6) / len(names) / _CHARACTER)
-        if max(len(word) for name in names for word in name.split() or [""]) <= room:
-            axes.set_xticks(places, [textwrap.fill(name, max(room, 1)) for name in names])
-        else:
-            short = [textwrap.fill(name, 28) for name in names]
-            axes.set_xticks(places, short, rotation=40, ha="right", rotation_mode="anchor")
+        names = _names(panel.x, width)
+        axes.set_xticks([place for place, _ in panel.x.ticks], names.texts, **names.style)
     if panel.y.ticks:
         places, names = zip(*panel.y.ticks, strict=True)
         axes.set_yticks(places, [textwrap.fill(name, 18) for name in names])
@@ -102,8 +132,9 @@ def _draw(axes: Axes, mark: Mark) -> Any:
     match mark:
         case Bars():
             hatch = _HATCHES[mark.pattern % len(_HATCHES)]
+            fill = mark.fill("#FFFFFF")
             return axes.bar(
-                mark.x, mark.heights, mark.width, color=mark.colour, hatch=hatch, ec="white", lw=0
+                mark.x, mark.heights, mark.width, color=fill, hatch=hatch, ec=mark.colour, lw=0.6
             )
         case Whiskers():
             style: dict[str, Any] = {

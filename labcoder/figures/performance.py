@@ -138,6 +138,7 @@ def correction_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart | No
         panels.append(Panel(f"{name}: P1 = {line.p1:.2f}, P2 = {line.p2:.3f}", across, up, marks))
     if not panels:
         return None
+    repeats = any(e.line and e.check and e.check.repeats for e in evaluations)
     header = ["code", "model", "kind", "slope", "intercept", "bank prevalence", "E_C", "E_C - E_H"]
     return Chart(
         f"correction {code}",
@@ -145,7 +146,8 @@ def correction_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart | No
         Table(header, rows),
         f"How far the model over-counts (above zero) or under-counts {code}. The line follows from "
         "P1 and P2, the shares of hold-out sentences with and without the code to which it says "
-        "yes; the points are samples of those sentences at fixed prevalences. "
+        "yes; the points are samples of those sentences at fixed prevalences"
+        + (", some used more than once, as the hold-out is small. " if repeats else ". ")
         + describe_predictors(evaluations),
     )
 

@@ -19,6 +19,8 @@ from labcoder.figures.chart import (
 from labcoder.figures.performance import describe_predictors, run_names
 from labcoder.stats.results import RunPrevalence
 
+_MUCH_LEARNED = 0.25
+
 
 def prevalence_chart(code: str, by: str | None, results: Sequence[RunPrevalence]) -> Chart:
     groups = list(
@@ -70,6 +72,11 @@ def prevalence_notes(result: RunPrevalence) -> list[str]:
         notes.append(
             f"Left out: {count(result.not_covered, 'document')} imported after this run. "
             "Train again to include them."
+        )
+    if result.evaluation.line and result.learned_from > _MUCH_LEARNED:
+        notes.append(
+            f"The model learned from {result.learned_from:.0%} of these documents. It errs less on "
+            "those than on the hold-out, so the correction may overshoot."
         )
     if outside := [name for name, group in result.groups.items() if group.value.out_of_bounds]:
         notes.append(

@@ -7,10 +7,10 @@ from labcoder.domain.codes import CodeKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold
 from labcoder.formats.label_columns import guess_kind
-from labcoder.formats.sheets import Sheet
+from labcoder.formats.sheets import TEXT_NAMES, Sheet
 
 _USUAL_NAMES = {
-    "text": ("text", "sentence", "sentences", "answer", "response", "satz", "antwort"),
+    "text": TEXT_NAMES,
     "document": ("document", "note", "file", "respondent", "responseid", "student", "dokument"),
     "coder": ("coder", "rater", "kodierer"),
     "item": ("item", "question", "aufgabe"),
@@ -37,6 +37,8 @@ class Columns:
     """Split each row into sentences."""
     all_coded: bool = False
     """In a column of marks, a document without any mark was coded too."""
+    coded_by: str = ""
+    """The coder of a table without a coder column; if empty, whoever is coding in the study."""
 
     def __post_init__(self) -> None:
         names = [fold(name) for name in self.named]

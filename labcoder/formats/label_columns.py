@@ -35,7 +35,8 @@ def guess_kind(cells: Sequence[str]) -> CodeKind:
     values = [_key(cell) for cell in cells if _key(cell) not in _MISSING]
     others = [value for value in values if value not in _MARKS]
     numbered = all(_NUMBER.fullmatch(value) for value in values)
-    letters = any(len(value) == 1 and value.isalpha() for value in others)
+    crosses = set(values) - set(others) == {"x"}
+    letters = not crosses and any(len(value) == 1 and value.isalpha() for value in others)
     allowed = 0.05 if numbered or letters else 0.5
     return CodeKind.PRESENCE if len(others) <= allowed * len(values) else CodeKind.CATEGORY
 

@@ -17,6 +17,7 @@ from labcoder.formats.plain_text import MAX_FILE_BYTES, read_text
 
 DELIMITED = (".csv", ".tsv")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TEXT_NAMES = ("text", "sentence", "sentences", "answer", "response", "satz", "antwort")
 _HEADER_SEARCH = 30
 _SEPARATOR_HINT = re.compile(r'\A"?sep=(.)"?\n', re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"\A'(?=[=+@-])")
@@ -81,7 +82,8 @@ def read_sheet(
     elif any(map(matches, top)):
         header = max(top, key=matches)
     else:
-        widest = max(map(_filled, top))
+        usual = Counter(len(row.cells) for row in rows[::-1]).most_common(1)[0][0]
+        widest = max((_filled(row) for row in top if len(row.cells) <= max(usual, 2)), default=1)
         header = next(row for row in top if _filled(row) >= max(min(2, widest), 0.7 * widest))
     return _below(path, name, header, rows)
 
@@ -184,14 +186,13 @@ def _fit(text: str, separator: str) -> tuple[bool, float]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows = [row for row in reader if any(cell.strip() for cell in row)]
     widths = Counter(map(len, rows))
-    header = next((row for row in rows[:_HEADER_SEARCH] if _could_be_header(row, widths)), None)
-    if header is None:
-        # One column: prefer a separator that cuts no sentence.
-        return False, widths[1]
-    return True, widths[len(header)] + len(header) / 1000
-
-
-def _could_be_header(row: list[str], widths: Counter[int]) -> bool:
-    """Several cells that do not end like a sentence, and about as many as other rows have."""
-    several = widths.total() - widths[1]
-    return len(row) > 1 and not row[-1].endswith(".") and several >= min(widths[1], _HEADER_SEARCH)
+    uncut = widths.pop(1, 0)
+    if widths:
+        width, times = widths.most_common(1)[0]
+        first = next(index for index, row in enumerate(rows) if len(row) == width)
+        # Under a lone heading, rows that are cut in mid-sentence are one column of prose.
+        above = [fold(row[0]) for row in rows[:first] if len(row) == 1]
+        prose = above and (rows[first][-1].endswith(".") or above[-1] in TEXT_NAMES)
+        if not prose and times >= uncut - first:
+            return True, times + width / 1000
+    return False, uncut

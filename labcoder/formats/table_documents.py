@@ -120,7 +120,11 @@ class _Table:
                 for column in self._labels:
                     unmarked = PRESENCE_LEVELS[NO] if column.marks_only and coded else None
                     if level := column.levels[row] or unmarked:
-                        own.append(NewLabel(column.code.name, coder or None, level))
+                        own.append(
+                            NewLabel(
+                                column.code.name, coder or self._columns.coded_by or None, level
+                            )
+                        )
         segments = []
         for paragraph, (row, own) in enumerate(zip(first, labels, strict=True)):
             values = {key: cells[row] for key, cells in self._others.items() if key in varying}
@@ -196,6 +200,8 @@ class _Table:
 
     def _notices(self) -> tuple[str, ...]:
         notices = []
+        if self._sheet.header_row > 1:
+            notices.append(f"Took row {self._sheet.header_row} as the header.")
         if empty := self._texts.count(""):
             notices.append(f"Skipped {count(empty, 'row')} without text.")
         if self._unmarked:

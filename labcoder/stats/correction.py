@@ -10,7 +10,7 @@ from labcoder.stats.agreement import Z_95
 from labcoder.stats.metrics import Confusion
 
 PREVALENCES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6)
-BANK_SIZES = (200, 100, 50, 20)
+BANK, RARE_BANK = 200, 100
 SAMPLES = 50
 
 
@@ -40,6 +40,8 @@ class CorrectionLine:
 @dataclass(frozen=True)
 class SamplingCheck:
     bank: int
+    repeats: bool
+    """The hold-out is so small that sentences stand in a bank more than once."""
     prevalence: Floats
     """The prevalence of the bank that each sample came from."""
     measured: Floats
@@ -64,20 +66,28 @@ def correction_line(counts: Confusion) -> CorrectionLine | None:
 def sampling_check(truth: Ints, decisions: Ints, seed: int = 0) -> SamplingCheck | None:
     """E_C - E_H in half-size samples from banks of sentences with fixed prevalences.
 
-    No sentence stands twice in a bank, so a rare code gets the largest bank that can be filled at
-    every prevalence. None where even the smallest cannot.
+    A bank holds 200 sentences, or 100 where the hold-out cannot fill 200 at every prevalence.
+    Where it cannot fill those either, its sentences repeat: smaller samples would be so noisy
+    that their fitted line came out flat.
     """
     yes, no = np.flatnonzero(truth == 1), np.flatnonzero(truth == 0)
-    for size in BANK_SIZES:
-        wanted = [round(size * prevalence) for prevalence in PREVALENCES]
-        if max(wanted) <= len(yes) and size - min(wanted) <= len(no):
-            break
-    else:
+    if not (len(yes) and len(no)):
         return None
+
+    def fills(size: int) -> bool:
+        return len(yes) >= round(size * PREVALENCES[-1]) and len(no) >= round(
+            size * (1 - PREVALENCES[0])
+        )
+
+    size = BANK if fills(BANK) else RARE_BANK
     rng = np.random.default_rng(seed)
     samples = []
-    for positives in wanted:
-        bank = np.append(rng.permutation(yes)[:positives], rng.permutation(no)[: size - positives])
+    for share in PREVALENCES:
+        positives = round(size * share)
+        bank = np.append(
+            np.resize(rng.permutation(yes), positives),
+            np.resize(rng.permutation(no), size - positives),
+        )
         samples += [rng.permutation(bank)[: size // 2] for _ in range(SAMPLES)]
     measured = decisions[np.array(samples)].mean(axis=1)
     systematic = measured - truth[np.array(samples)].mean(axis=1)
@@ -85,4 +95,6 @@ def sampling_check(truth: Ints, decisions: Ints, seed: int = 0) -> SamplingCheck
         return None
     slope, intercept = np.polyfit(measured, systematic, 1)
     prevalence = np.repeat(PREVALENCES, SAMPLES)
-    return SamplingCheck(size, prevalence, measured, systematic, float(slope), float(intercept))
+    return SamplingCheck(
+        size, not fills(size), prevalence, measured, systematic, float(slope), float(intercept)
+    )

@@ -87,10 +87,11 @@ def auc(truth: Ints, outputs: Floats) -> float | None:
     return _ratio(int(twice_below), 2 * len(yes) * len(no))
 
 
-def score(truth: Ints, outputs: Floats) -> dict[Metric, float | None]:
+def score(truth: Ints, outputs: Floats, graded: bool = True) -> dict[Metric, float | None]:
+    """Outputs that are only ever yes or no are not `graded`, and have no AUC."""
     counts = confusion(truth, decide(outputs))
     return {
-        Metric.AUC: auc(truth, outputs),
+        Metric.AUC: auc(truth, outputs) if graded else None,
         Metric.ACCURACY: counts.accuracy,
         Metric.BALANCED_ACCURACY: counts.balanced_accuracy,
         Metric.KAPPA: counts.kappa,

@@ -96,8 +96,6 @@ class Evaluation:
                 "There is no correction: the model does not clearly say yes more often to "
                 "sentences with the code (P1) than to sentences without it (P2)."
             )
-        elif self.check is None:
-            notes.append("The hold-out is too small to check the correction by sampling.")
         return notes
 
 
@@ -115,3 +113,5 @@ class RunPrevalence:
     groups: Mapping[str, GroupPrevalence]
     not_covered: int
     """Documents that came after the run, and so have no outputs."""
+    learned_from: float
+    """The share of the documents that a trial was trained on, on average."""

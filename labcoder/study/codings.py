@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from labcoder.domain.arrays import Flags, Ints
+from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import UNREAD, Code
 from labcoder.domain.codings import Basis, Coder, Coding, View
+from labcoder.study import codebook
 from labcoder.study.coders import primary_first
 from labcoder.study.documents import layout
-from labcoder.study.store import Study, new_id
+from labcoder.study.store import Change, Study, cached, new_id
 
 
 def add_codings(study: Study, codings: Iterable[Coding], codes: Iterable[Code]) -> None:
@@ -68,10 +69,14 @@ def labels(study: Study, code: Code, view: View) -> Ints:
     return result
 
 
-def judged(study: Study, codes: Iterable[Code]) -> Flags:
-    """A row for each code: where anyone has judged it."""
-    rows = [labels(study, code, View.FINAL) != UNREAD for code in codes]
-    return np.array(rows, bool).reshape(len(rows), len(layout(study)))
+@cached(Change.ALL & ~Change.RUNS)
+def coded_documents(study: Study) -> tuple[set[int], set[int]]:
+    """The documents with any label, and those in which every sentence has one for every code."""
+    rows, every_code = layout(study), codebook.codes(study).values()
+    read = np.array([labels(study, code, View.FINAL) != UNREAD for code in every_code], bool)
+    read = read.reshape(len(every_code), len(rows))
+    started = set(rows.documents[rows.counted & read.any(axis=0)].tolist())
+    return started, started - set(rows.documents[rows.counted & ~read.all(axis=0)].tolist())
 
 
 def revision_in_use(study: Study, code: Code) -> bool:

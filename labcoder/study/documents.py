@@ -41,11 +41,6 @@ class Layout:
         """The counted segments of some documents."""
         return self.counted & np.isin(self.documents, np.fromiter(documents, np.int64))
 
-    def finished(self, judged: Flags) -> set[int]:
-        """The documents that have counted segments, all of them judged."""
-        started = set(self.documents[self.counted & judged].tolist())
-        return started - set(self.documents[self.counted & ~judged].tolist())
-
     @cached_property
     def spans(self) -> dict[int, slice]:
         """Each document's rows."""

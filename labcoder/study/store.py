@@ -118,7 +118,7 @@ class Study:
         assert not self._action
         try:
             with self.transaction():
-                if self.redoable:
+                if undoable and self.redoable:
                     self.erase_undone()
                 insert = "INSERT INTO action (name, time) VALUES (?, ?) RETURNING seq"
                 seq = self.query(insert, name, now())[0][0]
@@ -127,8 +127,8 @@ class Study:
         finally:
             self._action = None
             self._forget(change)
-        self.redoable.clear()
         if undoable:
+            self.redoable.clear()
             self.undoable.append(action)
         self._announce(change)
 

@@ -41,8 +41,10 @@ _TYPOGRAPHY = str.maketrans("’‘−×÷", "''-*/")
 
 def tokens(sentence: str, language: Language) -> list[str]:
     """Lemmas, DEC and INT for numbers, and the symbols ? : + - * /."""
-    text = unicodedata.normalize("NFC", sentence).translate(_TYPOGRAPHY).lower()
+    text = unicodedata.normalize("NFC", sentence).translate(_TYPOGRAPHY)
     if language is Language.ENGLISH:
+        # German keeps its capitals until the lemma is found: they tell nouns from verbs.
+        text = text.lower()
         # Before lemmatising, which would turn "don't" into "do".
         for pattern, expansion in _CONTRACTIONS:
             text = pattern.sub(expansion, text)

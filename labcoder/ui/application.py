@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtWidgets import QApplication
 
 from labcoder.jobs.crash_log import explain
@@ -14,10 +15,17 @@ from labcoder.ui.messages import attempt, warn
 from labcoder.ui.window import Window
 
 
-def run_window(study: Path | None, sample: bool) -> None:
-    app = QApplication(sys.argv[:1])
+def prepare(app: QApplication) -> None:
     app.setApplicationName("labcoder")
     theme.follow_system(app)
+    # Python's own collector can strike on the background thread, or while Qt walks its widgets,
+    # and deleting a discarded plot there crashes Qt. This one runs between events.
+    app.setProperty("collector", GarbageCollector(interval=0.5))
+
+
+def run_window(study: Path | None, sample: bool) -> None:
+    app = QApplication(sys.argv[:1])
+    prepare(app)
     window = Window()
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:

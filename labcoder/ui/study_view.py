@@ -7,6 +7,7 @@ from labcoder.study.runs import runs
 from labcoder.study.store import Action, Change, Study
 from labcoder.ui.background import Background
 from labcoder.ui.desk import Desk, Step
+from labcoder.ui.messages import later
 from labcoder.ui.pages.agreement import AgreementPage
 from labcoder.ui.pages.code import CodePage
 from labcoder.ui.pages.codebook import CodebookPage
@@ -57,6 +58,7 @@ class StudyView(QWidget):
         self._stack.setCurrentWidget(self.page)
         self.rail.buttons[step].setChecked(True)
         self._refresh()
+        self.page.setFocus()
         self.page.enter()
 
     def undo(self) -> None:
@@ -77,7 +79,8 @@ class StudyView(QWidget):
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():
-            self._changed(Change(0))
+            # Not now: Qt is walking the widgets that a refresh would delete.
+            later(self, lambda: self._changed(Change(0)))
         super().changeEvent(event)
 
     def _first_step(self) -> Step:

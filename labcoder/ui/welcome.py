@@ -34,6 +34,7 @@ class Welcome(QWidget):
             ),
         )
         layout.setSpacing(14)
+        self.recent = []
         if recent := recent_studies():
             links = column(label("Recent studies", "heading"))
             links.setSpacing(2)
@@ -41,6 +42,7 @@ class Welcome(QWidget):
                 link = button(folder.name, partial(reopen, folder), role="link")
                 link.setToolTip(tip(str(folder)))
                 links.addWidget(link)
+                self.recent.append(link)
             layout.addSpacing(10)
             layout.addLayout(links)
         middle = panel(layout)

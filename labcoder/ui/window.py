@@ -60,7 +60,7 @@ class Window(QMainWindow):
         view.desk.background.hide()
         view.desk.said.connect(lambda text: self.statusBar().showMessage(text, 20_000))
         view.desk.states_changed.connect(self._update_actions)
-        view.page.enter()
+        view.go(view.page.step)
         self._update_actions()
 
     def open_sample(self) -> None:

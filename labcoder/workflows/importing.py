@@ -89,10 +89,10 @@ def read_sources(sources: Sources, language: Language, on_progress: OnProgress) 
     return batches
 
 
-def store_batches(study: Study, batches: Sequence[Batch], coder: str | None = None) -> Receipt:
-    """Labels that name no coder go to `coder`, else to whoever is coding in the study."""
+def store_batches(study: Study, batches: Sequence[Batch]) -> Receipt:
+    """Labels that name no coder go to whoever is coding in the study."""
     with study.action("import", Change.ALL & ~Change.RUNS & ~Change.SETTINGS):
-        state = _Import(study, coder)
+        state = _Import(study)
         state.add_items([item for batch in batches for item in batch.items])
         for batch in batches:
             for code in batch.codes:
@@ -113,10 +113,10 @@ def remove_documents(study: Study, ids: Sequence[int]) -> None:
 
 
 class _Import:
-    def __init__(self, study: Study, coder: str | None) -> None:
+    def __init__(self, study: Study) -> None:
         self._study = study
         current = coders.current_coder(study)
-        self._default_coder = coder or (current.name if current else FIRST_CODER)
+        self._default_coder = current.name if current else FIRST_CODER
         self._coders = {fold(c.name): c.id for c in coders.coders(study).values()}
         self._codes = {fold(code.name): code for code in codebook.codes(study).values()}
         self._items = {fold(item.name): item.id for item in codebook.items(study).values()}

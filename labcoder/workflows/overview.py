@@ -1,11 +1,9 @@
 """The list of a study's documents."""
 
-import numpy as np
 
 from labcoder.domain.names import fold
 from labcoder.domain.tables import Cell, Table
-from labcoder.study.codebook import codes
-from labcoder.study.codings import judged
+from labcoder.study.codings import coded_documents
 from labcoder.study.documents import document_attributes, documents, layout
 from labcoder.study.samples import sample
 from labcoder.study.store import Study
@@ -16,9 +14,7 @@ FIXED_COLUMNS = ("Document", "Sentences", "In sample", "Coded")
 def document_table(study: Study, search: str = "") -> tuple[list[int], Table]:
     """The ids and rows of the documents whose name or attributes hold `search`."""
     rows, names, drawn = layout(study), document_attributes(study), set(sample(study))
-    read = judged(study, codes(study).values())
-    started = set(rows.documents[read.any(axis=0)].tolist())
-    finished = started & rows.finished(np.all(read, axis=0))
+    started, finished = coded_documents(study)
     found: dict[int, list[Cell]] = {
         id_: [
             document.name,

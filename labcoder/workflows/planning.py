@@ -60,8 +60,7 @@ class Division:
 
 def divide(study: Study) -> Division:
     rows, codes = layout(study), list(codebook.codes(study).values())
-    any_label = codings.judged(study, codes).any(axis=0)
-    coded = set(rows.documents[rows.counted & any_label].tolist())
+    coded, _ = codings.coded_documents(study)
     new = sampling.place_undrawn(study, coded)
     placed = samples.placements(study) | new
     sides = {

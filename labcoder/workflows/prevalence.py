@@ -17,6 +17,8 @@ from labcoder.study.store import Study
 from labcoder.workflows.runs import evaluate, outputs
 from labcoder.workflows.sampling import ALL, NOT_SET
 
+MAX_GROUPS = 200
+
 
 def prevalence_by(
     study: Study, run: Run, code: Code, by: str | None, trial: int | None = None
@@ -35,6 +37,10 @@ def prevalence_by(
             "coded": labels(study, code, View.REFERENCE) != UNREAD,
         }
     )[covered & rows.counted]
+    if (number := sentences["group"].nunique()) > MAX_GROUPS:
+        raise UserError(
+            f"“{by}” has {number:,} values. At most {MAX_GROUPS} groups can be compared."
+        )
     parts = sentences.groupby(["group", "document"], sort=False).agg(
         {"fraction": "mean", "coded": "all"}
     )
@@ -48,4 +54,6 @@ def prevalence_by(
         groups[str(name)] = GroupPrevalence(value, int(own["coded"].sum()), interval)
     order = sorted(groups, key=lambda name: (name == NOT_SET, natural_order(name)))
     not_covered = len(np.unique(rows.documents[rows.counted & ~covered]))
-    return RunPrevalence(evaluation, {name: groups[name] for name in order}, not_covered)
+    owners = sentences["document"].unique()
+    learned = float(np.mean([np.isin(owners, each.training) for each in run.trials]))
+    return RunPrevalence(evaluation, {name: groups[name] for name in order}, not_covered, learned)

@@ -23,7 +23,7 @@ NOTICE = (
     "This sample study is invented: no student wrote its notes, and its labels are "
     "model-labelled, not hand-coded."
 )
-_CODERS = {"first": "Model A", "second": "Model B"}
+_CODERS = {"first": "Model coder A", "second": "Model coder B"}
 
 
 def is_sample(study: Study) -> bool:

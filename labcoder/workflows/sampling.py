@@ -2,16 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-import numpy as np
-
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name, fold, one_spelling
 from labcoder.domain.runs import check_seed
 from labcoder.domain.sampling import Draw, Placement, Side
 from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
 from labcoder.study import samples
-from labcoder.study.codebook import codes
-from labcoder.study.codings import judged
+from labcoder.study.codings import coded_documents
 from labcoder.study.documents import document_attributes, documents, layout
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, new_id
@@ -26,9 +23,7 @@ def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
         find_name(name, document_attributes(study), "attribute of whole documents") for name in by
     ]
     rows = layout(study)
-    taken = set(samples.sample(study))
-    if codes(study):
-        taken |= rows.finished(np.all(judged(study, codes(study).values()), axis=0))
+    taken = set(samples.sample(study)) | coded_documents(study)[1]
     codable = set(rows.documents[rows.counted].tolist()) - taken
     free = [document for document in documents(study).values() if document.id in codable]
     strata = (" · ".join(d.attributes.get(name, NOT_SET) for name in by) or ALL for d in free)

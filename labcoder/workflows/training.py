@@ -91,11 +91,11 @@ class Training:
                 )
             folders.write_job(self._folder / "job", self._job())
             self._snapshot.write(self._folder / "run")
+        # Undoing a draw or an import now would release a hold-out that a model is tested on.
+        study.limit_undo(to=Change.LABELS)
         if self._division.new_placements:
             with study.action("set the hold-out aside", Change.SAMPLES, undoable=False):
                 samples.add_placements(study, self._division.new_placements)
-        # Undoing a draw or an import now would release a hold-out that a model is tested on.
-        study.limit_undo(to=Change.LABELS)
         self._worker = Worker("train", str(self._folder / "job"), str(self._folder / "run"))
 
     def _job(self) -> folders.Job:

@@ -40,9 +40,8 @@ class AttributesDialog(FormDialog):
         self.name = self.add_line("Attribute name", hint="lab")
         self.value = self.add_line("Value")
         self.key = Choice("Column with the documents’ names", self._update)
-        self._table_row = row(
-            self.key, button("Choose the table…", self._pick_table), grow=self.key
-        )
+        self.pick = button("Choose the table…", self._pick_table)
+        self._table_row = row(self.key, self.pick, grow=self.key)
         self.form.addRow("Column of names", self._table_row)
         self._summary, self.preview = label(role="muted"), TableView("Preview")
         self.body.addWidget(self.preview, 1)

@@ -14,7 +14,6 @@ class FormDialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(520)
         self.form = QFormLayout()
         self.form.setSpacing(8)
         self.problem = Notice()
@@ -27,6 +26,7 @@ class FormDialog(QDialog):
         layout = column(self.body, self.problem, buttons, grow=self.body)
         layout.setContentsMargins(18, 16, 18, 16)
         layout.setSpacing(12)
+        layout.addStrut(480)
         layout.setSizeConstraint(layout.SizeConstraint.SetMinimumSize)
         self.setLayout(layout)
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from labcoder.domain.codes import CodeKind
-from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import comma_list
 from labcoder.domain.phrases import count
@@ -16,9 +15,12 @@ from labcoder.domain.tables import Cell, Table
 from labcoder.formats.columns import Columns, guess_columns
 from labcoder.formats.sheets import Sheet, read_sheet, sheet_names
 from labcoder.formats.table_documents import read_table
+from labcoder.study.coders import current_coder
+from labcoder.study.settings import settings
+from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
-from labcoder.ui.widgets import Choice, clear, column, label, number, row, scrolled
+from labcoder.ui.widgets import Choice, clear, column, label, named, number, panel, row, scrolled
 
 _SINGLE = {
     "text": "Text to code",
@@ -41,12 +43,12 @@ class TableImportDialog(FormDialog):
         self,
         parent: QWidget,
         sheet: Sheet,
-        language: Language,
+        study: Study,
         then: Callable[[Sheet, Columns], object],
     ) -> None:
         intro = "Say what each column holds. Without a document column, each row is a document."
         super().__init__(parent, f"Import {sheet.path.name}", intro, "Import")
-        self._sheet, self._language, self._then = sheet, language, then
+        self._sheet, self._language, self._then = sheet, settings(study).language, then
         self.meanings: dict[str, Choice] = {}
         self.sheets = Choice("Sheet", lambda: self._reread(None))
         self.sheets.offer((name, name) for name in (sheet_names(sheet.path) if sheet.name else ()))
@@ -58,16 +60,20 @@ class TableImportDialog(FormDialog):
         self.levels = QLineEdit(placeholderText="A scale’s levels, lowest first: poor, fair, good")
         for signal in (self.sentences.toggled, self.all_coded.toggled, self.levels.textChanged):
             signal.connect(self._update)
+        coder = current_coder(study)
+        self.coded_by = named(QLineEdit(coder.name if coder else ""), "Coded by")
+        self._coder_row = panel(
+            row(label("The labels are by", wrap=False), self.coded_by, self.all_coded, None)
+        )
         self._grid = QGridLayout()
         self._grid.setColumnStretch(2, 1)
         self._grid.setHorizontalSpacing(14)
         self._summary, self.preview = label(role="heading"), TableView("Preview")
         which = [label("Sheet", wrap=False), self.sheets] if self.sheets.count() > 1 else []
         header = label("Header in row", wrap=False)
-        self.body.addLayout(
-            row(*which, header, self.header_row, self.sentences, self.all_coded, None)
-        )
+        self.body.addLayout(row(*which, header, self.header_row, self.sentences, None))
         self.body.addWidget(scrolled(column(self._grid, None)), 1)
+        self.body.addWidget(self._coder_row)
         self.body.addWidget(self.levels)
         self.body.addWidget(self._summary)
         self.body.addWidget(self.preview, 1)
@@ -123,11 +129,13 @@ class TableImportDialog(FormDialog):
             ignored=tuple(name for name, meaning in chosen.items() if meaning == "ignored"),
             sentences=self.sentences.isChecked(),
             all_coded=self.all_coded.isChecked(),
+            coded_by=self.coded_by.text().strip(),
         )
 
     def _update(self) -> None:
         meanings = [choice.value for choice in self.meanings.values()]
         self.levels.setVisible(CodeKind.SCALE in meanings)
+        self._coder_row.setVisible(bool(_KINDS.keys() & meanings) and "coder" not in meanings)
         self.all_coded.setVisible(CodeKind.PRESENCE in meanings and "document" in meanings)
         self._summary.setText(f"Preview of {count(len(self._sheet.rows), 'row')}")
         if not self.try_to(self._show_preview):

@@ -137,7 +137,7 @@ class DocumentsPage(Page):
             later(self, lambda: self._ask(sources.mapping(sheet, columns)))
 
         if sources.unmapped:
-            TableImportDialog(self, sources.unmapped[0], language, mapped).open()
+            TableImportDialog(self, sources.unmapped[0], self.study, mapped).open()
         else:
             read = partial(importing.read_sources, sources, language)
             self.desk.background.run("Reading", read, self._store)

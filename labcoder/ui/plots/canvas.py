@@ -43,6 +43,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.plots: list[Any] = []
+        self._grid_width = 0
         self._named: list[tuple[Any, Axis]] = []
         self.setMinimumSize(200, 150)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -50,12 +51,15 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.ci.geometryChanged.connect(self._fit_names)
 
     def draw(self, panels: Sequence[Panel]) -> None:
-        self.ci.clear()
         self.setBackground(theme.colours().surface)
-        self.plots, self._named = [], []
-        for index, panel in enumerate(panels):
-            plot = self.ci.addPlot(index // 3, index % 3, enableMenu=False)
-            self.plots.append(plot)
+        self._named, self._grid_width = [], 0
+        # Plots are costly to make, and a loss curve is redrawn several times a second.
+        while len(self.plots) > len(panels):
+            self.ci.removeItem(self.plots.pop())
+        for index in range(len(self.plots), len(panels)):
+            self.plots.append(self.ci.addPlot(index // 3, index % 3, enableMenu=False))
+        for plot, panel in zip(self.plots, panels, strict=True):
+            plot.clear()
             self._frame(plot, panel)
             for mark in panel.marks:
                 for item in _items(mark):
@@ -70,8 +74,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             xRange=(panel.x.low, panel.x.high), yRange=(panel.y.low, panel.y.high), padding=0
         )
         # pyqtgraph reads titles and axis labels as HTML.
-        if panel.title:
-            plot.setTitle(html.escape(textwrap.shorten(panel.title, 60)), color=colours.text)
+        plot.setTitle(html.escape(textwrap.shorten(panel.title, 60)) or None, color=colours.text)
         for side, described in (("bottom", panel.x), ("left", panel.y)):
             axis = plot.getAxis(side)
             axis.setPen(colours.surface if panel.is_grid else colours.muted)
@@ -79,21 +82,25 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.6)
-            if described.label:
-                axis.setLabel(html.escape(described.label), color=colours.text)
+            axis.setLabel(html.escape(described.label), color=colours.text)
+            axis.setTicks(None)
+        plot.getAxis("bottom").setHeight(None)
         if panel.y.ticks:
             plot.getAxis("left").setTicks([[(y, textwrap.fill(t, 16)) for y, t in panel.y.ticks]])
         if panel.x.ticks:
             self._named.append((plot.getAxis("bottom"), panel.x))
         if panel.is_grid:
-            plot.setMaximumSize(200 + 130 * len(panel.x.ticks or ()), 900)
+            self._grid_width += 240 + 130 * len(panel.x.ticks or ())
 
     def _fit_names(self) -> None:
         """Wrap or shorten the groups' names, which pyqtgraph would overprint or drop."""
         metrics = self.fontMetrics()
+        # Cross tables are kept near square, in the middle.
+        spare = max(self.width() - self._grid_width, 0) if self._grid_width else 0
+        self.ci.setContentsMargins(6 + spare // 2, 6, 14 + spare // 2, 4)
         for axis, described in self._named:
             ticks = described.ticks or ()
-            room = (self.width() / min(len(self.plots), 3) - 80) / len(ticks)
+            room = ((self.width() - spare) / min(len(self.plots), 3) - 80) / len(ticks)
             letters = max(3, math.floor(room / metrics.averageCharWidth()) - 1)
             names = [
                 textwrap.wrap(text, letters, max_lines=4, placeholder="…") for _, text in ticks
@@ -113,8 +120,10 @@ def legend_picture(mark: Mark) -> QPixmap:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         match mark:
             case Bars():
-                painter.fillRect(1, 1, 20, 12, QColor(mark.colour))
-                painter.fillRect(1, 1, 20, 12, _hatch(mark))
+                painter.setPen(QColor(mark.colour))
+                for brush in _brushes(mark):
+                    painter.setBrush(brush)
+                    painter.drawRect(1, 1, 20, 12)
             case Band():
                 painter.fillRect(0, 1, 22, 12, _faint(GREY))
                 painter.fillRect(0, 6, 22, 2, _ink(INK))
@@ -139,8 +148,9 @@ def _items(mark: Mark) -> list[Any]:
     match mark:
         case Bars():
             shape = {"x": list(mark.x), "height": list(mark.heights), "width": mark.width}
-            brushes = (QBrush(QColor(mark.colour)), _hatch(mark))
-            return [pg.BarGraphItem(**shape, brush=brush, pen=pg.mkPen(None)) for brush in brushes]
+            return [
+                pg.BarGraphItem(**shape, brush=brush, pen=mark.colour) for brush in _brushes(mark)
+            ]
         case Whiskers():
             x = [end for pair, _ in mark.strokes() for end in pair]
             y = [end for _, pair in mark.strokes() for end in pair]
@@ -167,13 +177,17 @@ def _items(mark: Mark) -> list[Any]:
                 cell.setBrush(QColor(fill))
                 cell.setPen(Qt.PenStyle.NoPen)
                 number = pg.TextItem(text, ink, anchor=(0.5, 0.5))
+                font = number.textItem.font()
+                font.setPointSizeF(font.pointSizeF() * (1.5 if len(mark.texts) <= 3 else 1))
+                number.setFont(font)
                 number.setPos(left, top)
                 items += [cell, number]
             return items
 
 
-def _hatch(bars: Bars) -> QBrush:
-    return QBrush(QColor("white"), _PATTERNS[bars.pattern % len(_PATTERNS)])
+def _brushes(bars: Bars) -> tuple[QBrush, QBrush]:
+    hatch = QBrush(QColor(bars.colour), _PATTERNS[bars.pattern % len(_PATTERNS)])
+    return QBrush(QColor(bars.fill(theme.colours().surface))), hatch
 
 
 def _ink(colour: str) -> QColor:

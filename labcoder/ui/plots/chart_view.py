@@ -1,5 +1,6 @@
 """A chart with its legend, caption, numbers and Export button."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from labcoder.domain.tables import Table
@@ -26,6 +27,9 @@ class ChartView(QWidget):
             panel(column(self.canvas, row(None, self._legend, None), grow=self.canvas))
         )
         self._stack.addWidget(self.table)
+        self.otherwise = label(role="muted")
+        self.otherwise.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack.addWidget(self.otherwise)
         self.caption = label(role="muted")
         self.numbers = button("Numbers", self._flip, "table")
         self.numbers.setCheckable(True)
@@ -39,7 +43,9 @@ class ChartView(QWidget):
     def show_chart(self, chart: Chart | None, otherwise: str = "") -> None:
         self.chart = chart
         self.canvas.draw(chart.panels if chart else [])
-        self.caption.setText(chart.caption if chart else otherwise)
+        self.caption.setText(chart.caption if chart else "")
+        self.otherwise.setText(otherwise)
+        self._flip()
         self.table.show_table(chart.table if chart else Table([], []))
         for control in (self.numbers, self.export):
             disable(control, "" if chart else otherwise)
@@ -51,7 +57,7 @@ class ChartView(QWidget):
             self._legend.addWidget(entry, index // 5, index % 5)
 
     def _flip(self) -> None:
-        self._stack.setCurrentIndex(int(self.numbers.isChecked()))
+        self._stack.setCurrentIndex(int(self.numbers.isChecked()) if self.chart else 2)
 
     def _export(self) -> None:
         if self.chart:

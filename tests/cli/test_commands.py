@@ -1,0 +1,166 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from labcoder.__main__ import main
+from tests.notes import coded_rows, read_csv, write_csv
+
+COLUMNS = ("--text", "text", "--document", "document")
+
+
+@pytest.fixture
+def labcoder(monkeypatch, capsys):
+    def run(*arguments, fails=False):
+        monkeypatch.setattr(sys, "argv", ["labcoder", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as end:
+            main()
+        out, err = capsys.readouterr()
+        assert bool(end.value.code) == fails, err
+        return err if fails else json.loads(out) if "--json" in arguments else out
+
+    return run
+
+
+@pytest.fixture
+def folder(labcoder, tmp_path):
+    table = write_csv(tmp_path / "notes.csv", coded_rows())
+    labcoder("import", tmp_path / "study", table, *COLUMNS, "--code", "more")
+    return tmp_path / "study"
+
+
+def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_path):
+    bag = labcoder("train", folder, "--model", "bow", "--recipe", "published", "--json")
+    perfect = {"auc": 1, "accuracy": 1, "balanced_accuracy": 1, "kappa": 1, "qwk": None}
+    assert bag["codes"] == bag["validation"] == {"more": perfect}
+    options = ("--base", tiny_bert, "--trials", 1, "--set", "learning_rate=0.005", "--json")
+    bert = labcoder("train", folder, "--model", "bert", "--validation-only", *options)
+    assert bert["validation"]["more"]["auc"] > 0.95
+    assert bert["codes"] == {"more": dict.fromkeys(perfect)}
+    groups = labcoder("prevalence", folder, "--run", bag["run"], "--by", "Lab", "--json")["codes"][
+        "more"
+    ]
+    assert {name: g["raw"] for name, g in groups.items()} == pytest.approx(
+        {"lab 1": 1 / 3, "lab 2": 1 / 9}
+    )
+    labcoder("report", folder, tmp_path / "report", "--by", "lab")
+    stems = ("metrics-more", "confusion-more", "correction-more", "prevalence-more-by-lab")
+    figures = {stem + end for stem in stems for end in (".pdf", ".svg", ".png", "-numbers.csv")}
+    assert {file.name for file in (tmp_path / "report").iterdir()} == figures | {
+        "captions.txt",
+        "resources.csv",
+    }
+    labcoder("export", folder, tmp_path / "all.csv")
+    rows = read_csv(tmp_path / "all.csv")
+    assert list(rows[0])[:7] == [
+        "document",
+        "position",
+        "origin",
+        "text",
+        "lab",
+        "more",
+        "more (Coder 1)",
+    ]
+    for column in ("more", "more (bow-1)"):
+        assert [row[column] for row in rows] == [str(row["more"]) for row in coded_rows()]
+    assert "bert-1" in labcoder("runs", folder)
+
+
+def test_files_get_attributes_a_codebook_and_a_sample(labcoder, tmp_path):
+    for number in range(6):
+        file = tmp_path / "notes" / f"lab {number % 2}" / f"Fall_{number}.txt"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(f"Note number {number} begins. It ends.")
+    study = tmp_path / "study"
+    assert "6 documents with 12 sentences" in labcoder("import", study, tmp_path / "notes")
+    labcoder("attribute", study, "lab", "--folder", 1)
+    labcoder("attribute", study, "term", "--part", 1)
+    labcoder("code", study, "Ends", "--summary", "It ends", "--colour", "green")
+    assert "team attribute: term" in labcoder("settings", study, "--team", "TERM")
+    drawn = labcoder("draw", study, "--by", "lab", "--each", 2).split()
+    assert sorted(int(name[-1]) % 2 for name in drawn) == [0, 0, 1, 1]
+    assert labcoder("agree", study, "--json")["codes"]["Ends"]["pairs"] == []
+
+
+def test_an_undefined_kappa_is_null_and_explained(labcoder, tmp_path):
+    rows = [{"text": text, "coder": coder, "more": 0} for coder in "PQ" for text in "ABC"]
+    table = write_csv(tmp_path / "two.csv", rows)
+    labcoder("import", tmp_path / "study", table, "--coder", "coder", "--code", "more")
+    (pair,) = labcoder("agree", tmp_path / "study", "--json")["codes"]["more"]["pairs"]
+    assert (pair["coders"], pair["n"], pair["kappa"]) == (["P", "Q"], 3, None)
+    assert "cannot be told from chance" in labcoder("agree", tmp_path / "study")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train --model bow --code less", "no code called “less”. Choose from “more”"),
+        ("train --model bow --trials 6", "between 1 and 5"),
+        ("train --model bow --set speed=3", "no setting called “speed”"),
+        ("train --model bert --set epochs=many", "“many” is not a value"),
+        ("train --model bert", "labcoder download google-bert/bert-base-uncased"),
+        ("prevalence --run bow-9", "no run called “bow-9”"),
+        ("export out.txt", "must end in .xlsx or .csv"),
+        ("import nowhere.docx", "no file or folder nowhere.docx"),
+        ("report out", "nothing to report yet"),
+    ],
+)
+def test_a_failure_is_one_clear_message_and_changes_nothing(labcoder, folder, arguments, message):
+    before = (folder / "study.sqlite").read_bytes()
+    command, *rest = arguments.split()
+    error = labcoder(command, folder, *rest, fails=True)
+    assert message in error.splitlines()[-1]
+    assert error.count("Error:") == 1
+    assert (folder / "study.sqlite").read_bytes() == before
+
+
+def test_a_failed_import_creates_no_study(labcoder, tmp_path):
+    table = write_csv(tmp_path / "notes.csv", coded_rows(1))
+    labcoder("import", tmp_path / "study", table, "--text", "words", fails=True)
+    assert not (tmp_path / "study").exists()
+
+
+@pytest.mark.parametrize(
+    ("modules", "absent"),
+    [
+        ("labcoder.__main__", "PySide6"),
+        ("labcoder.ui.application, huggingface_hub", "torch"),
+        ("labcoder.jobs.worker, labcoder.jobs.training, labcoder.models.neural.bert", "PySide6"),
+    ],
+)
+def test_each_process_keeps_to_its_libraries(modules, absent):
+    script = f"import sys, {modules}; sys.exit({absent!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_three_coders_give_their_expected_kappas(labcoder, real_data, tmp_path):
+    source = real_data / "three-coders"
+    expected = json.loads((source / "expected.json").read_bytes())
+    labcoder(
+        "import",
+        tmp_path / "s",
+        source / "labels.csv",
+        *COLUMNS,
+        "--coder",
+        "coder",
+        "--code",
+        "zone",
+    )
+    pairs = labcoder("agree", tmp_path / "s", "--json")["codes"]["zone"]["pairs"]
+    assert [pair["n"] for pair in pairs] == [expected["sentences"]] * 3
+    for pair in pairs:
+        names = ",".join(pair["coders"])
+        assert pair["kappa"] == pytest.approx(expected["zone"][names], abs=1e-6)
+        for level in ("AIMX", "CONT"):
+            kappa = pair["kappa_by_level"][level]
+            assert kappa == pytest.approx(expected[f"is_{level}"][names], abs=1e-6)
+
+
+def test_the_published_bag_of_words_reaches_its_auc_on_sofc(labcoder, real_data, tmp_path):
+    table, study = real_data / "sofc" / "sentences.csv", tmp_path / "s"
+    labcoder("import", study, table, *COLUMNS, "--split", "split", "--code", "experiment")
+    result = labcoder("train", study, "--model", "bow", "--trials", 1, "--json")
+    assert result["codes"]["experiment"]["auc"] == pytest.approx(0.90, abs=0.01)
+    assert "4 figures" in labcoder("report", study, tmp_path / "report", "--by", "year")
