@@ -63,7 +63,7 @@ def render(chart: Chart, file_format: FileFormat, width: Width) -> bytes:
     height = min(max(0.62 * panel_width, 1.7 if rows > 1 else 2.3), 3.2)
     height += max(_names(panel.x, panel_width).depth for panel in chart.panels)
     labels = [textwrap.fill(mark.label, int(inches / _CHARACTER) - 8) for mark in chart.legend]
-    widest = max((len(label) for label in labels), default=0) * _CHARACTER + 0.45
+    widest = max((len(label) for label in labels), default=0) * 0.75 * _CHARACTER + 0.45
     legend_columns = max(1, min(len(labels), int(inches / widest)))
     legend_height = 0.16 * math.ceil(len(labels) / legend_columns)
     content = io.BytesIO()
@@ -94,8 +94,8 @@ class _Names:
 def _names(axis: Axis, width: float) -> _Names:
     """Level and wrapped where the words fit side by side, else slanted, else upright."""
     names = [name for _, name in axis.ticks or ()] or [""]
-    slot = (width - 0.6) / len(names)
-    level = [textwrap.fill(name, max(int(slot / _CHARACTER), 1)) for name in names]
+    slot = (width - 0.6) / (len(names) + 0.2)
+    level = [textwrap.fill(name, max(int(slot / _CHARACTER - 0.5), 1)) for name in names]
     lines = max(text.count("\n") for text in level)
     if lines < 4 and all(
         text.split() == name.split() for text, name in zip(level, names, strict=True)
@@ -123,6 +123,7 @@ def _frame(axes: Axes, panel: Panel, width: float) -> None:
     if panel.is_grid:
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
+        axes.set_box_aspect(0.75)
     else:
         axes.grid(axis="y", color="#E6E6E6", linewidth=0.5)
 

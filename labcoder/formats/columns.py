@@ -60,6 +60,7 @@ def guess_columns(sheet: Sheet) -> Columns:
     """A first proposal, for the user to check."""
     longest = max(sheet.columns, key=lambda column: sum(map(len, sheet.cells(column))))
     text = usual_text_column(sheet) or longest
+    sheet = sheet.with_text_in(text)
     roles = {role: _usual(sheet, role) for role in _USUAL_NAMES if role != "text"}
     roles = {role: column for role, column in roles.items() if column != text}
     codes: dict[str, CodeKind | None] = {}

@@ -27,6 +27,10 @@ class Found:
     source: str
     """The path from the chosen folder on; for a file chosen itself, from its own folder on."""
 
+    def failure(self, error: UserError) -> str:
+        """Names the folder too, as many students' files have the same name."""
+        return str(error).replace(self.path.name, self.source, 1)
+
     @property
     def is_table(self) -> bool:
         return self.path.suffix.lower() in (*DELIMITED, *WORKBOOKS)
@@ -57,7 +61,7 @@ def read_documents(files: Sequence[Found], language: Language, on_progress: OnPr
         try:
             documents.append(_read_document(file, language))
         except UserError as error:
-            failures.append(str(error))
+            failures.append(file.failure(error))
     return Batch(tuple(documents), failures=tuple(failures))
 
 

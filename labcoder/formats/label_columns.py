@@ -18,7 +18,7 @@ MAX_LEVELS = 101
 _MARKS = dict.fromkeys(("1", "x", "yes", "y", "ja", "j", "true", "wahr", "✓", "✔"), YES)
 _MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
 _MISSING = ("", "na", "n/a", "#n/a", "nan")
-_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,15})?|[.,]\d{1,15})")
+_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,15})?|[.,]\d{1,15})(e[+-]\d\d)?")
 
 
 @dataclass(frozen=True)

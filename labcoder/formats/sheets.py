@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from python_calamine import CalamineError, load_workbook
@@ -47,6 +47,11 @@ class Sheet:
     def cells(self, column: str) -> list[str]:
         index = self.find(column)
         return [row.cells[index] for row in self.rows]
+
+    def with_text_in(self, column: str) -> "Sheet":
+        """Without rows such as a line of totals, whose numbers are nobody's labels."""
+        index = self.find(column)
+        return replace(self, rows=[row for row in self.rows if row.cells[index]])
 
     def error(self, row: Row, problem: str) -> UserError:
         return UserError(f"{self.path.name}, row {row.number}: {problem}")

@@ -48,6 +48,8 @@ def read_items(path: Path) -> list[NewItem]:
 
 class _Table:
     def __init__(self, sheet: Sheet, columns: Columns, language: Language) -> None:
+        self._without_text = sheet.cells(columns.text).count("")
+        sheet = sheet.with_text_in(columns.text)
         self._sheet, self._columns, self._language = sheet, columns, language
         named = {sheet.find(name) for name in columns.named}
         self._texts = [" ".join(cell.split()) for cell in sheet.cells(columns.text)]
@@ -90,8 +92,6 @@ class _Table:
         copies: dict[tuple[str, str], int] = defaultdict(int)
         for index, row in enumerate(self._sheet.rows):
             coder = self._coders[index]
-            if not self._texts[index]:
-                continue
             if self._columns.coder and not coder and self._has_label(index):
                 raise self._sheet.error(row, "it has a label but no coder. Fill in the coder.")
             if names is None:
@@ -202,8 +202,8 @@ class _Table:
         notices = []
         if self._sheet.header_row > 1:
             notices.append(f"Took row {self._sheet.header_row} as the header.")
-        if empty := self._texts.count(""):
-            notices.append(f"Skipped {count(empty, 'row')} without text.")
+        if self._without_text:
+            notices.append(f"Skipped {count(self._without_text, 'row')} without text.")
         if self._unmarked:
             notices.append(
                 f"Left {count(self._unmarked, 'document')} without any mark uncoded. If the coder "

@@ -34,7 +34,9 @@ The human band scores one coder against another in the same way, on 1,000 random
 documents that they share. A model inside the band is about as good as a second coder.
 
 P1 is how often the model says yes to a sentence with the code, and P2 to one without. If it finds \
-the code in a fraction E of sentences, a coder would find it in (E − P2) / (P1 − P2)."""
+the code in a fraction E of sentences, a coder would find it in (E − P2) / (P1 − P2). The \
+sampled points check this line. Their own fitted line is always a little flatter, as chance moves \
+each sample."""
 
 RESULTS = """\
 For each document, labcoder takes the fraction of sentences in which the model finds the code. A \

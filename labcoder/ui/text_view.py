@@ -95,8 +95,9 @@ class TextView(QTextEdit):
         top = self.cursorRect(cursor).top()
         length = len(self._segments[index].text.encode("utf-16-le")) // 2
         cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
-        style.setBackground(QColor(colours.accent))
-        style.setForeground(QColor("white"))
+        # Inverted, since every colour may be a code's.
+        style.setBackground(QColor(colours.text))
+        style.setForeground(QColor(colours.surface))
         selection.cursor, selection.format = cursor, style
         self.setExtraSelections([selection])
         # Keep some of what comes before and after in view.

@@ -61,7 +61,8 @@ class CodingSession:
         self.coder = coder
         self.layout = documents.layout(self.study)
         self.codes = list(codebook.codes(self.study).values())
-        self.labels = np.full((len(self.layout), len(self.codes)), UNREAD)
+        # Column by column in memory, which makes `judged` quick enough for every keystroke.
+        self.labels = np.full((len(self.layout), len(self.codes)), UNREAD, np.int16, order="F")
         for column, code in enumerate(self.codes):
             self.labels[:, column] = codings.coder_labels(self.study, code, coder)
         if stale != Change.LABELS:
@@ -75,6 +76,7 @@ class CodingSession:
         spans = [self.layout.spans[document] for document in self.documents]
         rows = np.array([row for span in spans for row in range(span.start, span.stop)], np.int64)
         self._order = rows[self.layout.counted[rows]]
+        self._firsts = np.flatnonzero(np.diff(self.layout.documents[self._order], prepend=-1))
         matches = self._shown(new.show)
         if wanted := fold(new.search):
             matches &= np.array(
@@ -127,10 +129,8 @@ class CodingSession:
 
     def progress(self) -> tuple[int, int]:
         """Documents finished, and documents to code."""
-        owners = self.layout.documents[self._order]
-        unfinished = len(np.unique(owners[~self.judged()[self._order]]))
-        total = len(np.unique(owners))
-        return total - unfinished, total
+        unfinished = np.logical_or.reduceat(~self.judged()[self._order], self._firsts)
+        return int((~unfinished).sum()), len(self._firsts)
 
     def go_to(self, row: int) -> None:
         """Any sentence that counts. Going outside the sample widens the session to all."""

@@ -19,6 +19,7 @@ from labcoder.formats.document_files import Found, find_files, read_documents
 from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.table_documents import read_table
 from labcoder.study import codebook, coders, codings, documents, samples
+from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, new_id
 from labcoder.workflows.codebook import draft_code
 from labcoder.workflows.studies import FIRST_CODER
@@ -66,7 +67,7 @@ def survey(paths: Sequence[Path], read: Callable[[Path], Sheet] = read_sheet) ->
         try:
             sheets += [read(file.path)] if file.is_table else []
         except UserError as error:
-            failures.append(str(error))
+            failures.append(file.failure(error))
     return Sources([file for file in found if not file.is_table], sheets, failures=tuple(failures))
 
 
@@ -128,6 +129,7 @@ class _Import:
         self.end_batch()
         self._repeated: list[str] = []
         self._renamed: list[str] = []
+        self._uncounted: list[str] = []
         self._kept_labels = self._kept_sides = 0
         self.documents = self.segments = self.labels = 0
 
@@ -185,6 +187,8 @@ class _Import:
             name = unused_name(new.name, self._names)
             self._names.add(fold(name))
             self._renamed += [name] if name != new.name else []
+            if {s.origin for s in new.segments} <= set(settings(self._study).left_out):
+                self._uncounted.append(name)
             items = {s.item: self._items[fold(s.item)] for s in new.segments if s.item}
             id_, segments = documents.add_document(self._study, new, name, items)
             attributes = dict(new.attributes)
@@ -214,6 +218,11 @@ class _Import:
             )
         if self._renamed:
             notices.append(f"Numbered, as the name was taken: {quoted(self._renamed, 5)}.")
+        if self._uncounted:
+            notices.append(
+                f"Nothing counts in {quoted(self._uncounted, 5)}: all the text is in table cells "
+                "or other parts that the study’s settings leave out."
+            )
         if self._kept_labels:
             notices.append(
                 f"Did not import {count(self._kept_labels, 'label')} where the same coder has "

@@ -1,6 +1,5 @@
 """The list of a study's documents."""
 
-
 from labcoder.domain.names import fold
 from labcoder.domain.tables import Cell, Table
 from labcoder.study.codings import coded_documents

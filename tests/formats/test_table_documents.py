@@ -49,6 +49,12 @@ def test_an_unknown_mark_is_asked_about(read, stray):
         read(f"text,c / A,x / B,x / C,{stray} / D, / E,x", codes=CODE)
 
 
+def test_a_line_of_totals_is_not_a_label(read):
+    batch = read("d,text,c / 1,A,1 / 1,B,1.0E+00 / 1,C,0 / Total,,2", document="d", codes=CODE)
+    assert levels(batch) == ["yes", "yes", "no"]
+    assert batch.notices == ("t.csv: Skipped 1 row without text.",)
+
+
 def test_categories_are_matched_whatever_their_case(read):
     batch = read("text,c / A,Own / B,misc / C,MISC / D,misc / E,", codes=CODE)
     assert (batch.codes[0].kind, batch.codes[0].levels) == (CodeKind.CATEGORY, ("misc", "Own"))

@@ -1,3 +1,5 @@
+import re
+
 import psutil
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -72,7 +74,7 @@ def test_a_dropped_file_that_is_damaged_gets_a_message(user, opened, tmp_path):
     )
     for kind in (QDragEnterEvent, QDropEvent):
         QApplication.sendEvent(user.window, kind(QPointF(400, 300), *how))
-    assert user.dialog().text().startswith("Nothing was imported. broken.docx")
+    assert re.match(r"Nothing was imported\. \S+/broken\.docx", user.dialog().text())
 
 
 def test_attributes_come_from_a_table_or_are_typed(user, study, opened, tmp_path, qtmodeltester):

@@ -94,7 +94,7 @@ class AttributesDialog(FormDialog):
         everyone = documents(self._study)
         rows = [
             [document.source, *(values.get(id_, {}).get(name) for name in names)]
-            for id_, document in everyone.items()
+            for id_, document in sorted(everyone.items(), key=lambda entry: entry[0] not in values)
         ]
         self.preview.show_table(Table(["Document", *names], rows))
         self._summary.setText(f"Sets {len(values):,} of {count(len(everyone), 'document')}.")

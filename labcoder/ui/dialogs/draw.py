@@ -14,6 +14,7 @@ from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import Choice, label, number, row
+from labcoder.workflows.attributes import likely_grouping
 from labcoder.workflows.sampling import draw_sample, drawable
 
 
@@ -27,6 +28,7 @@ class DrawDialog(FormDialog):
         self._desk = desk
         options = [("Nothing", None), *((name, name) for name in document_attributes(desk.study))]
         self.by = Choice("Group by", self._regroup).offer(options)
+        self.by.choose(likely_grouping(desk.study))
         self.and_by = Choice("And by", self._regroup).offer(options)
         self.each = number("Documents from each group", 1, 100_000, 10)
         self.each.valueChanged.connect(self._update)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from labcoder.domain.codes import CodeKind
@@ -105,7 +104,6 @@ class TableImportDialog(FormDialog):
             choice.offer((text, key) for key, text in _MEANINGS.items())
             choice.choose(guessed.get(name, "attribute"))
             choice.setMinimumWidth(200)
-            choice.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             values = list(dict.fromkeys(filter(None, self._sheet.cells(name))))[:5]
             examples = label(" ".join(" · ".join(values).split())[:120], "muted", wrap=False)
             examples.setMinimumWidth(50)
