@@ -12,6 +12,7 @@ from labcoder.domain.names import find_name
 from labcoder.domain.phrases import duration
 from labcoder.domain.runs import MAX_TRIALS, Device, ModelKind, Precision, Recipe, TrainSettings
 from labcoder.domain.tables import Cell, Table
+from labcoder.jobs.process import Worker
 from labcoder.models import catalogue
 from labcoder.stats.metrics import Metric
 from labcoder.stats.results import Evaluation
@@ -40,14 +41,7 @@ def download(model: Annotated[str, typer.Argument(help="Such as bert-base-uncase
     """Download a pretrained model from huggingface.co. No study data is sent."""
     name = catalogue.hub_name(model)
     if not (name and catalogue.downloaded(name)):
-        worker = start_download(model)
-        try:
-            with progress("Downloading") as show:
-                while not worker.done:
-                    for news in worker.poll(0.5)[-1:]:
-                        show(news.share, news.stage, news.seconds_left)
-        finally:
-            worker.stop()
+        _follow(start_download(model))
     print(catalogue.locate(model))
 
 
@@ -76,15 +70,10 @@ def train(
         )
         settings = replace(settings, **dict(_setting(model, pair) for pair in set_ or ()))
         training = Training(opened, settings, [find_code(opened, name) for name in code or ()])
-        try:
-            say(training.notices)
-            with progress("Training") as show:
-                while not training.run:
-                    for news in training.poll(0.5)[-1:]:
-                        show(news.share, news.stage, news.seconds_left)
-        finally:
-            training.stop()
+        say(training.notices)
+        _follow(training)
         run = training.run
+        assert run
         results = {c.name: evaluate(opened, run, c) for c in trained_codes(opened, [run])}
     say(run.resources.notices)
     validation = {name: _means(result, validation=True) for name, result in results.items()}
@@ -122,6 +111,16 @@ def runs(study: StudyPath) -> None:
             for r in all_runs(opened)
         ]
     print_table(Table(["run", "finished", "codes", "trials", "note"], rows))
+
+
+def _follow(work: Training | Worker) -> None:
+    try:
+        with progress("Starting") as show:
+            while not work.done:
+                for news in work.poll(0.5)[-1:]:
+                    show(news.share, news.stage, news.seconds_left)
+    finally:
+        work.stop()
 
 
 def _setting(model: ModelKind, pair: str) -> tuple[str, Any]:

@@ -37,6 +37,8 @@ class Sheet:
     path: Path
     name: str
     """Empty for a CSV file."""
+    in_file: tuple[str, ...]
+    """The names of the workbook's sheets that hold anything."""
     header_row: int
     columns: tuple[str, ...]
     rows: Sequence[Row]
@@ -57,10 +59,6 @@ class Sheet:
         return UserError(f"{self.path.name}, row {row.number}: {problem}")
 
 
-def sheet_names(path: Path) -> list[str]:
-    return [name for name in _read_grids(path) if name]
-
-
 def read_sheet(
     path: Path, name: str | None = None, header_row: int | None = None, expected: Iterable[str] = ()
 ) -> Sheet:
@@ -69,7 +67,8 @@ def read_sheet(
     Of several sheets the named one is read, else the first that has the expected names.
     """
     grids = _read_grids(path)
-    if name and path.suffix.lower() in WORKBOOKS:
+    in_file = tuple(filter(None, grids))
+    if name and in_file:
         name = find_name(name, grids, "sheet", path.name)
         grids = {name: grids[name]}
     wanted = {fold(column) for column in expected}
@@ -90,10 +89,11 @@ def read_sheet(
         usual = Counter(len(row.cells) for row in rows[::-1]).most_common(1)[0][0]
         widest = max((_filled(row) for row in top if len(row.cells) <= max(usual, 2)), default=1)
         header = next(row for row in top if _filled(row) >= max(min(2, widest), 0.7 * widest))
-    return _below(path, name, header, rows)
+    return Sheet(path, name, in_file, header.number, *_below(path, header, rows))
 
 
-def _below(path: Path, name: str, header: Row, rows: list[Row]) -> Sheet:
+def _below(path: Path, header: Row, rows: list[Row]) -> tuple[tuple[str, ...], list[Row]]:
+    """The columns' names and the rows of data."""
     titles = list(map(fold, header.cells))
     # A header that comes again, as where two tables were pasted together, is not data.
     body = [r for r in rows if r.number > header.number and list(map(fold, r.cells)) != titles]
@@ -113,7 +113,7 @@ def _below(path: Path, name: str, header: Row, rows: list[Row]) -> Sheet:
         title = " ".join(header.cells[index].split()) or f"Column {index + 1}"
         columns.append(unused_name(title, set(map(fold, columns))))
     kept = [Row(row.number, [row.cells[index] for index in used]) for row in padded]
-    return Sheet(path, name, header.number, tuple(columns), kept)
+    return tuple(columns), kept
 
 
 def _filled(row: Row) -> int:

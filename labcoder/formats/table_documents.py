@@ -200,6 +200,8 @@ class _Table:
 
     def _notices(self) -> tuple[str, ...]:
         notices = []
+        if others := [name for name in self._sheet.in_file if name != self._sheet.name]:
+            notices.append(f"Read the sheet “{self._sheet.name}”, and not {quoted(others)}.")
         if self._sheet.header_row > 1:
             notices.append(f"Took row {self._sheet.header_row} as the header.")
         if self._without_text:

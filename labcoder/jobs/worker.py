@@ -67,7 +67,8 @@ def main(task: str, *arguments: str) -> None:
 
 
 def _download(name: str, send: Callable[[Progress], None]) -> None:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    # Plain HTTPS: the Hub's other transport keeps logs and a second cache of its own.
+    os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1")
     from labcoder.models.download import download
 
     started = time.monotonic()

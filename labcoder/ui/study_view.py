@@ -53,7 +53,7 @@ class StudyView(QWidget):
         self.go(self._first_step())
 
     def go(self, step: Step) -> None:
-        self.page.flush()
+        self.page.wrap_up()
         self.page = self._pages[step]
         self._stack.setCurrentWidget(self.page)
         self.rail.buttons[step].setChecked(True)
@@ -62,15 +62,15 @@ class StudyView(QWidget):
         self.page.enter()
 
     def undo(self) -> None:
-        self.page.flush()
+        self.page.wrap_up()
         self._show_turn("Undid", self.study.undo())
 
     def redo(self) -> None:
-        self.page.flush()
+        self.page.wrap_up()
         self._show_turn("Redid", self.study.redo())
 
     def shut_down(self) -> None:
-        self.page.flush()
+        self.page.wrap_up()
         self.train.stop()
         self.desk.background.shut_down()
         for timer in self.findChildren(QTimer):

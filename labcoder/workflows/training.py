@@ -62,6 +62,10 @@ class Training:
     def pid(self) -> int:
         return self._worker.pid
 
+    @property
+    def done(self) -> bool:
+        return self.run is not None
+
     def poll(self, wait: float = 0) -> list[Progress]:
         try:
             news = self._worker.poll(wait)

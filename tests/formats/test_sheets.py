@@ -70,7 +70,7 @@ def test_a_workbooks_cells_read_as_they_are_shown(tmp_path):
         sheet.write_row(4, 2, ["Two.", 0.1 + 0.2])
         sheet.write(3, 4, datetime.date(2026, 3, 1), book.add_format({"num_format": "d.m.yy"}))
     sheet = read_sheet(tmp_path / "book.xlsx", expected=["text"])
-    assert (sheet.name, sheet.header_row) == ("Data", 3)
+    assert (sheet.name, sheet.in_file, sheet.header_row) == ("Data", ("Read me", "Data"), 3)
     assert [row.cells for row in sheet.rows] == [
         ["007", "One.", "1", "2026-03-01"],
         ["007", "Two.", "0.3", ""],

@@ -6,13 +6,15 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 
+from labcoder.domain.documents import Origin
 from labcoder.study.codebook import codes
 from labcoder.study.documents import documents
 from labcoder.study.runs import runs
 from labcoder.ui import theme
 from labcoder.ui.desk import Step
+from labcoder.ui.dialogs.study import SettingsDialog
 from labcoder.workflows.codebook import add_code
-from tests.notes import coded_rows, import_rows, train, write_csv
+from tests.notes import coded_rows, import_paths, import_rows, train, write_csv
 
 
 def test_each_empty_page_has_a_button_and_each_disabled_button_a_reason(user, opened):
@@ -107,6 +109,34 @@ def test_a_refused_name_does_not_cost_the_wording(user, study, opened):
         ("B", ""),
     ]
     assert "Another code is called" in page.problem.text()
+
+
+def test_typing_is_kept_when_another_code_is_clicked_at_once(user, study, opened):
+    add_code(study, "A")
+    add_code(study, "B")
+    opened()
+    page = user.go(Step.CODEBOOK)
+    user.fill(page.summary, "Of A")
+    place = page.list.visualItemRect(page.list.item(1)).center()
+    user.qtbot.mouseClick(page.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert (page.name.text(), page.list.currentRow()) == ("B", 1)
+    user.fill(page.summary, "Of B")
+    user.go(Step.CODE)
+    assert [code.wording.summary for code in codes(page.study).values()] == ["Of A", "Of B"]
+
+
+def test_settings_change_what_counts(user, study, opened, tmp_path):
+    (tmp_path / "note.md").write_text("# Setup\n\nWe timed it.")
+    import_paths(study, tmp_path / "note.md")
+    add_code(study, "A")
+    opened()
+    page = user.go(Step.CODE)
+    assert page.sentence.text() == "Sentence 1 of 2: not coded"
+    dialog = SettingsDialog(user.window, page.study)
+    dialog.open()
+    user.click(user.dialog().origins[Origin.HEADING])
+    user.submit(dialog)
+    assert page.sentence.text() == "Sentence 1 of 1: not coded"
 
 
 def test_too_few_examples_and_an_undefined_kappa_are_said_in_words(user, study, opened):

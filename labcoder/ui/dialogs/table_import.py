@@ -12,7 +12,7 @@ from labcoder.domain.names import comma_list
 from labcoder.domain.phrases import count
 from labcoder.domain.tables import Cell, Table
 from labcoder.formats.columns import Columns, guess_columns
-from labcoder.formats.sheets import Sheet, read_sheet, sheet_names
+from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.table_documents import read_table
 from labcoder.study.coders import current_coder
 from labcoder.study.settings import settings
@@ -50,7 +50,7 @@ class TableImportDialog(FormDialog):
         self._sheet, self._language, self._then = sheet, settings(study).language, then
         self.meanings: dict[str, Choice] = {}
         self.sheets = Choice("Sheet", lambda: self._reread(None))
-        self.sheets.offer((name, name) for name in (sheet_names(sheet.path) if sheet.name else ()))
+        self.sheets.offer((name, name) for name in sheet.in_file)
         self.sheets.choose(sheet.name)
         self.header_row = number("Header row", 1, 9999, sheet.header_row)
         self.header_row.valueChanged.connect(self._reread)

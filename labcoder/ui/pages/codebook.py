@@ -95,7 +95,7 @@ class CodebookPage(Page):
             self.list.setCurrentRow(list(known).index(code.id))
         self._show(code)
 
-    def flush(self) -> None:
+    def wrap_up(self) -> None:
         if self._timer.isActive():
             self._store()
 
@@ -142,7 +142,7 @@ class CodebookPage(Page):
 
     def _select(self, index: int) -> None:
         wanted = list(codes(self.study))[index]
-        self.flush()
+        self.wrap_up()
         self._open(codes(self.study)[wanted])
 
     def _open(self, code: Code) -> None:
@@ -154,11 +154,11 @@ class CodebookPage(Page):
             self._open(code)
             self.summary.setFocus()
 
-        self.flush()
+        self.wrap_up()
         NewCodeDialog(self, self.study, added).open()
 
     def _remove(self) -> None:
-        self.flush()
+        self.wrap_up()
         if self._code and confirm(
             self,
             f"Remove “{self._code.name}” and its labels from the study? You can undo this until "

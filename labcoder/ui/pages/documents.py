@@ -111,7 +111,7 @@ class DocumentsPage(Page):
         self._total.setText(total)
         self._show_text()
 
-    def enter(self) -> None:
+    def wrap_up(self) -> None:
         self.receipt.say()
         self.failures.say()
 
@@ -144,6 +144,7 @@ class DocumentsPage(Page):
 
     def _store(self, batches: Sequence[Batch]) -> None:
         receipt = importing.store_batches(self.study, batches)
+        self.desk.say(receipt.summary)
         self.receipt.say(receipt.summary, *receipt.notices)
         self.failures.say(*(f"Not imported: {failure}" for failure in receipt.failures))
 

@@ -43,8 +43,8 @@ class Page(QWidget):
     def enter(self) -> None:
         """The page has come into view."""
 
-    def flush(self) -> None:
-        """Store what is being typed."""
+    def wrap_up(self) -> None:
+        """Before the page is left or an action undone: store typing, drop passing messages."""
 
     def set_body(self, layout: QLayout) -> None:
         self._stack.addWidget(panel(layout))

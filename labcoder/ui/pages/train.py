@@ -209,7 +209,7 @@ class TrainPage(Page):
                 f"{work.run.title} is ready.",
                 f"It learned in {seconds} and has coded every sentence.",
             )
-        elif isinstance(work, Worker) and work.done:
+        elif work.done:
             work.stop()
             self._end("The model is downloaded.", "Click Train to start.")
 
