@@ -1,5 +1,6 @@
 """Charts of how good the models are."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -164,7 +165,7 @@ def resources_table(runs: Sequence[Run]) -> Table:
         [
             *(run.title, run.finished[:10], run.settings.recipe.value, run.base),
             *(run.settings.trials, run.settings.seed, run.labelled, run.resources.parameters),
-            *(round(run.resources.seconds, 1), run.resources.device),
+            *(math.ceil(run.resources.seconds), run.resources.device),
             round(run.resources.peak_memory / 1e6),
             ", ".join(f"{name} {version}" for name, version in run.resources.versions.items()),
         ]

@@ -1,5 +1,6 @@
 """How well a model's outputs match people's yes/no labels."""
 
+import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -103,8 +104,8 @@ def spread(values: Iterable[float | None]) -> Spread | None:
     defined = [value for value in values if value is not None]
     if not defined:
         return None
-    sd = float(np.std(defined, ddof=1)) if len(defined) > 1 else None
-    return Spread(float(np.mean(defined)), sd)
+    sd = statistics.stdev(defined) if len(defined) > 1 else None
+    return Spread(statistics.mean(defined), sd)
 
 
 def human_band(truth: Ints, other: Ints, documents: Ints, seed: int = 0) -> dict[Metric, Spread]:

@@ -180,6 +180,7 @@ class TrainPage(Page):
         self.see.hide()
         self._show_progress(Progress(stage, 0))
         self._timer.start()
+        self.setFocus()  # Before the clicked button is disabled and hands the focus to the rail.
         self._update()
 
     def _poll(self) -> None:

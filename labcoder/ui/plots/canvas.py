@@ -58,6 +58,9 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self.ci.removeItem(self.plots.pop())
         for index in range(len(self.plots), len(panels)):
             self.plots.append(self.ci.addPlot(index // 3, index % 3, enableMenu=False))
+        # Equal wishes give equal widths, whatever the titles.
+        for column in range(min(len(panels), 3)):
+            self.ci.layout.setColumnPreferredWidth(column, 10_000)
         for plot, panel in zip(self.plots, panels, strict=True):
             plot.clear()
             self._frame(plot, panel)
