@@ -118,8 +118,8 @@ def _frame(axes: Axes, panel: Panel, width: float) -> None:
         names = _names(panel.x, width)
         axes.set_xticks([place for place, _ in panel.x.ticks], names.texts, **names.style)
     if panel.y.ticks:
-        places, names = zip(*panel.y.ticks, strict=True)
-        axes.set_yticks(places, [textwrap.fill(name, 18) for name in names])
+        places, levels = zip(*panel.y.ticks, strict=True)
+        axes.set_yticks(places, [textwrap.fill(level, 18) for level in levels])
     if panel.is_grid:
         axes.spines[:].set_visible(False)
         axes.tick_params(length=0)
