@@ -5,10 +5,13 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from labcoder.domain.arrays import Ints
+
 HOLD_OUT_SHARE = 0.12
 VALIDATION_SHARE = 50 / 184
 MIN_UNITS = 3
 """One each to train, to validate and to hold out."""
+_TRIES = 100
 
 Unit = tuple[int, ...]
 """Documents that must stay on one side of every split."""
@@ -54,24 +57,47 @@ def stratified_sample(strata: Mapping[int, str], each: int, seed: int) -> list[i
 def choose_hold_out(
     strata: Mapping[Unit, tuple[str, ...]], seed: int, at_least_one: bool
 ) -> list[Unit]:
-    """About 12% of the units, spread over the strata by systematic sampling.
+    """About 12% of the documents, spread over the strata by systematic sampling.
 
-    Units are shuffled, sorted by stratum, and picked at even steps from a random start, so each
-    has the same chance however small its stratum is.
+    Units are lined up stratum by stratum and picked at even steps from a random start. A stratum
+    is a value for each of several attributes, and even steps alone can miss a lab in every
+    semester, so of several such samples the one closest to 12% of each value is kept.
     """
     rng = np.random.default_rng(seed)
-    units = list(strata)
-    units = sorted((units[index] for index in rng.permutation(len(units))), key=strata.__getitem__)
-    expected = HOLD_OUT_SHARE * len(units)
+    wanted = HOLD_OUT_SHARE * sum(map(len, strata))
+    # A unit can chain most of a study together, and would leave little to learn from.
+    largest = max(2 * wanted, min(map(len, strata), default=0))
+    units = [unit for unit in strata if len(unit) <= largest]
+    if not units:
+        return []
+    sizes = np.array([len(unit) for unit in units])
+    expected = wanted / sizes.mean()
     # Plain rounding would never add to the hold-out of a study that grows a few notes at a time.
     number = round(expected) if expected >= 1 else int(rng.random() < expected)
-    if at_least_one and len(units) >= MIN_UNITS:
-        number = max(number, 1)
-    start = rng.random()
-    return [units[int((start + step) * len(units) / number)] for step in range(number)]
+    number = min(max(number, int(at_least_one and len(strata) >= MIN_UNITS)), len(units))
+    values = np.array([("", *strata[unit]) for unit in units])
+    cells = np.unique(values, axis=0, return_inverse=True)[1]
+    attributes = [np.unique(column, return_inverse=True)[1] for column in values.T]
+
+    def sample() -> Ints:
+        order = np.lexsort((rng.random(len(units)), rng.permutation(len(units))[cells]))
+        steps = (rng.random() + np.arange(number)) * len(units) / max(number, 1)
+        return np.asarray(order[steps.astype(int)])
+
+    def imbalance(picks: Ints) -> float:
+        excess = -sizes * wanted / sizes.sum()
+        excess[picks] += sizes[picks]
+        return round(sum(float((np.bincount(own, excess) ** 2).sum()) for own in attributes), 6)
+
+    return [units[index] for index in min((sample() for _ in range(_TRIES)), key=imbalance)]
 
 
 def choose_validation(units: Sequence[Unit], rng: np.random.Generator) -> set[int]:
-    """The documents of 27% of the units, the published 50 of 184; at least one unit is left."""
-    number = min(max(1, round(VALIDATION_SHARE * len(units))), len(units) - 1)
-    return {document for index in rng.permutation(len(units))[:number] for document in units[index]}
+    """About 27% of the documents, the published 50 of 184, in whole units."""
+    wanted = VALIDATION_SHARE * sum(map(len, units))
+    shuffled = [units[index] for index in rng.permutation(len(units))]
+    chosen: set[int] = set()
+    for unit in shuffled:
+        if len(chosen) + len(unit) / 2 < wanted:
+            chosen.update(unit)
+    return chosen or set(min(shuffled, key=len))

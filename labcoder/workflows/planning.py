@@ -66,7 +66,7 @@ def divide(study: Study) -> Division:
     sides = {
         side: [d for d in rows.spans if d in coded and placed[d].side is side] for side in Side
     }
-    pool, tied = [], 0
+    pool, tied, leaking = [], 0, 0
     for unit in sampling.units(study):
         training = tuple(d for d in unit if d in coded and placed[d].side is Side.TRAINING)
         held = [placed[d] for d in unit if d in placed and placed[d].side is Side.HOLD_OUT]
@@ -74,11 +74,17 @@ def divide(study: Study) -> Division:
         # split is taken as it is.
         kept = tuple(d for d in training if not held or (placed[d].given and held[0].given))
         tied += len(training) - len(kept)
+        leaking += len(kept) if held else 0
         pool += [kept] if kept else []
     notices = []
     if tied:
         notices.append(
             f"Not learning from {count(tied, 'document')} with the team or text of a hold-out one."
+        )
+    if leaking:
+        notices.append(
+            f"The imported split trains on {count(leaking, 'document')} with the team or text of "
+            "a test document, which flatters the model."
         )
     if left_out := len(sides[Side.LEFT_OUT]):
         notices.append(f"The imported split leaves out {count(left_out, 'coded document')}.")

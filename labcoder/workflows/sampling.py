@@ -15,6 +15,7 @@ from labcoder.study.store import Change, Study, new_id
 
 NOT_SET = "(not set)"
 ALL = "All documents"
+_JOINT = " · "
 
 
 def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
@@ -26,7 +27,7 @@ def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
     taken = set(samples.sample(study)) | coded_documents(study)[1]
     codable = set(rows.documents[rows.counted].tolist()) - taken
     free = [document for document in documents(study).values() if document.id in codable]
-    strata = (" · ".join(d.attributes.get(name, NOT_SET) for name in by) or ALL for d in free)
+    strata = (_JOINT.join(d.attributes.get(name, NOT_SET) for name in by) or ALL for d in free)
     return dict(zip((document.id for document in free), one_spelling(strata), strict=True))
 
 
@@ -38,7 +39,14 @@ def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
     if not strata:
         raise UserError("No document is left to draw: all are coded or in the sample already.")
     draw = Draw(new_id(), seed, tuple(by), strata, tuple(stratified_sample(strata, each, seed)))
-    new = place(study, {document: (strata[document],) for document in draw.drawn}, seed)
+    new = place(
+        study,
+        {
+            document: tuple(strata[document].split(_JOINT, max(len(by) - 1, 0)))
+            for document in draw.drawn
+        },
+        seed,
+    )
     with study.action("draw a sample", Change.SAMPLES):
         samples.add_draw(study, draw)
         samples.add_placements(study, new)

@@ -24,9 +24,24 @@ def test_the_hold_out_takes_twelve_percent_of_each_stratum(seed):
     assert Counter(strata[unit] for unit in held) == {(str(n),): 3 for n in range(4)}
 
 
+@given(seeds)
+def test_a_small_hold_out_has_every_lab_and_both_semesters(seed):
+    strata = {(n,): (f"semester {n % 2}", f"lab {n % 5}") for n in range(50)}
+    held = [strata[unit] for unit in choose_hold_out(strata, seed, at_least_one=True)]
+    assert len({lab for _, lab in held}) == 5
+    assert Counter(semester for semester, _ in held) == {"semester 0": 3, "semester 1": 3}
+
+
+@given(seeds)
+def test_shares_are_of_documents_even_where_one_unit_chains_most_of_them(seed):
+    units = [tuple(range(201)), *((n, n + 1, n + 2) for n in range(201, 300, 3))]
+    assert sum(map(len, choose_hold_out(dict.fromkeys(units, ()), seed, True))) == 36
+    assert len(choose_validation(units, np.random.default_rng(seed))) in range(80, 84)
+
+
 def test_a_hold_out_grows_by_its_share_when_documents_come_one_at_a_time():
-    joined = sum(len(choose_hold_out({(1,): ()}, seed, at_least_one=True)) for seed in range(2000))
-    assert 200 < joined < 280
+    joined = sum(len(choose_hold_out({(1,): ()}, seed, at_least_one=True)) for seed in range(500))
+    assert 40 < joined < 80
 
 
 def test_validation_has_the_published_share():

@@ -60,6 +60,11 @@ def test_teams_and_copies_stay_on_one_side_of_every_split(study):
         assert any({"0", "19"} <= side for side in teams)
 
 
+def test_a_copy_across_an_imported_split_is_pointed_out(study):
+    import_rows(study, [{"text": "Same.", "more": 1, "split": side} for side in ("train", "test")])
+    assert "flatters the model" in divide(study).notices[0]
+
+
 def test_teams_named_late_keep_their_other_notes_out_of_training(study):
     import_rows(study, with_teams(coded_rows(40)))
     train(study, trials=1)
