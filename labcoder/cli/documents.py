@@ -16,7 +16,7 @@ from labcoder.domain.imports import Batch
 from labcoder.domain.names import comma_list
 from labcoder.domain.phrases import count, quoted
 from labcoder.formats.columns import Columns, usual_text_column
-from labcoder.formats.sheets import TEXT_NAMES, Sheet, read_sheet
+from labcoder.formats.sheets import TEXT_NAMES, read_sheet
 from labcoder.formats.table_documents import read_items
 from labcoder.formats.writing import write_table
 from labcoder.study.documents import documents
@@ -77,9 +77,15 @@ def import_(
     sources = importing.survey(paths, lambda path: read_sheet(path, sheet, header_row, expected))
     if columns.named and not (sources.unmapped or sources.failures):
         raise UserError("Columns were named, but none of the files is an xlsx or CSV table.")
-    for table in sources.unmapped:
-        own = replace(columns, text=text or _text_column(table))
-        sources = replace(sources, unmapped=(), tables=[*sources.tables, (table, own)])
+    while sources.unmapped:
+        table = sources.unmapped[0]
+        if column := text or usual_text_column(table):
+            sources = sources.mapping(table, replace(columns, text=column))
+        else:
+            sources = sources.skipping(
+                f"{table.path.name}: say with --text which column holds the text. "
+                f"It has {quoted(table.columns, 30)}."
+            )
     language = _language(study, language)
     batches = [Batch(items=tuple(read_items(items)))] if items else []
     with progress("Reading") as show:
@@ -87,15 +93,6 @@ def import_(
     receipt = _store(study, language, batches)
     say([*receipt.notices, *(f"Not imported: {failure}" for failure in receipt.failures)])
     print(receipt.summary)
-
-
-def _text_column(sheet: Sheet) -> str:
-    if column := usual_text_column(sheet):
-        return column
-    raise UserError(
-        f"{sheet.path.name}: say with --text which column holds the text. "
-        f"It has {quoted(sheet.columns, 30)}."
-    )
 
 
 def _language(study: Path, wanted: Language | None) -> Language:

@@ -55,7 +55,8 @@ def settings(
     leave_out: Annotated[list[Origin] | None, Option(help="Do not count it.")] = None,
 ) -> None:
     """Show or change the choices that hold for the whole study."""
-    with open_study(study) as opened:
+    changing = team is not None or any((language, primary_coder, include, leave_out))
+    with open_study(study, read_only=not changing) as opened:
         new = current_settings(opened)
         left_out = {*new.left_out, *(leave_out or ())} - set(include or ())
         new = replace(new, left_out=tuple(origin for origin in Origin if origin in left_out))

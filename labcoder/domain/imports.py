@@ -66,3 +66,5 @@ class Batch:
     items: tuple[NewItem, ...] = ()
     notices: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
+    is_table: bool = False
+    rows_are_documents: bool = False

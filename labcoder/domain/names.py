@@ -28,6 +28,11 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
+def unnumbered(name: str) -> str:
+    """Without the number that `unused_name` adds."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def find_name(wanted: str, names: Iterable[str], noun: str, place: str = "The study") -> str:
     """The spelling in `names` of what the user typed."""
     known = list(names)

@@ -15,7 +15,8 @@ from labcoder.domain.phrases import quoted
 from labcoder.formats.sheets import Sheet
 
 MAX_LEVELS = 101
-_MARKS = dict.fromkeys(("1", "x", "yes", "y", "ja", "j", "true", "wahr", "✓", "✔"), YES)
+_CROSSES = ("x", "✓", "✔")
+_MARKS = dict.fromkeys(("1", "yes", "y", "ja", "j", "true", "wahr", *_CROSSES), YES)
 _MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
 _MISSING = ("", "na", "n/a", "#n/a", "nan")
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,15})?|[.,]\d{1,15})(e[+-]\d\d)?")
@@ -26,8 +27,20 @@ class LabelColumn:
     code: NewCode
     levels: Sequence[str | None]
     """One for each row of the sheet."""
-    marks_only: bool = False
-    """The column never says no, so in a coded document an empty cell does."""
+    keys: Sequence[str]
+
+    def is_blank(self, row: int) -> bool:
+        """Unlike “NA”, which says that there is no label."""
+        return not self.keys[row]
+
+    def only_marks(self, rows: Iterable[int], all_coded: bool) -> bool:
+        """Whether a coder's blank means no: the column never says no, or she uses crosses."""
+        if self.code.kind is not CodeKind.PRESENCE:
+            return False
+        said = set(self.levels) - {None}
+        own = {self.keys[row] for row in rows if self.levels[row]}
+        never_no = PRESENCE_LEVELS[NO] not in said and (bool(said) or all_coded)
+        return never_no or bool(own and own <= set(_CROSSES))
 
 
 def guess_kind(cells: Sequence[str]) -> CodeKind:
@@ -73,9 +86,11 @@ def read_labels(
     for row, cell, key in zip(sheet.rows, cells, keys, strict=True):
         if key not in known and key not in _MISSING:
             raise sheet.error(row, f"“{cell[:40]}” in the column “{name}” {advice}.")
-    values = [known.get(key) for key in keys]
-    marks_only = kind is CodeKind.PRESENCE and set(values) - {None} == {PRESENCE_LEVELS[YES]}
-    return LabelColumn(NewCode(name, kind, tuple(levels)), values, marks_only)
+    return LabelColumn(NewCode(name, kind, tuple(levels)), [known.get(key) for key in keys], keys)
+
+
+def is_number(level: str) -> bool:
+    return bool(_NUMBER.fullmatch(level))
 
 
 def even_scale(numbers: Iterable[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from python_calamine import CalamineError, load_workbook
+from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.names import find_name, fold, unused_name
@@ -18,6 +18,7 @@ from labcoder.formats.plain_text import MAX_FILE_BYTES, read_text
 DELIMITED = (".csv", ".tsv")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TEXT_NAMES = ("text", "sentence", "sentences", "answer", "response", "satz", "antwort")
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 _HEADER_SEARCH = 30
 _SEPARATOR_HINT = re.compile(r'\A"?sep=(.)"?\n', re.IGNORECASE)
 _FORMULA_GUARD = re.compile(r"\A'(?=[=+@-])")
@@ -51,9 +52,12 @@ class Sheet:
         return [row.cells[index] for row in self.rows]
 
     def with_text_in(self, column: str) -> "Sheet":
-        """Without rows such as a line of totals, whose numbers are nobody's labels."""
+        """Also without closing lines of totals, whose numbers are nobody's labels."""
         index = self.find(column)
-        return replace(self, rows=[row for row in self.rows if row.cells[index]])
+        rows = [row for row in self.rows if row.cells[index]]
+        while rows and fold(rows[-1].cells[index]).rstrip(":") in _TOTALS:
+            rows.pop()
+        return replace(self, rows=rows)
 
     def error(self, row: Row, problem: str) -> UserError:
         return UserError(f"{self.path.name}, row {row.number}: {problem}")
@@ -143,7 +147,11 @@ def _read_workbook(path: Path) -> dict[str, list[list[str]]]:
     try:
         grids, merges = {}, path.suffix.lower() != ".ods"
         with load_workbook(content) as workbook:
-            for name in workbook.sheet_names:
+            # Hidden sheets come last, as the first sheet that fits is the one read.
+            listed = sorted(
+                workbook.sheets_metadata, key=lambda s: s.visible != SheetVisibleEnum.Visible
+            )
+            for name in (entry.name for entry in listed):
                 sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
                 grid = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
                 # A cell merged downwards, such as a document's name, belongs to each of its rows.

@@ -48,8 +48,8 @@ def read_items(path: Path) -> list[NewItem]:
 
 class _Table:
     def __init__(self, sheet: Sheet, columns: Columns, language: Language) -> None:
-        self._without_text = sheet.cells(columns.text).count("")
-        sheet = sheet.with_text_in(columns.text)
+        rows, sheet = len(sheet.rows), sheet.with_text_in(columns.text)
+        self._without_text = rows - len(sheet.rows)
         self._sheet, self._columns, self._language = sheet, columns, language
         named = {sheet.find(name) for name in columns.named}
         self._texts = [" ".join(cell.split()) for cell in sheet.cells(columns.text)]
@@ -61,6 +61,14 @@ class _Table:
         ]
         self._others = {
             name: sheet.cells(name) for i, name in enumerate(sheet.columns) if i not in named
+        }
+        self._marks_only = {
+            (coder, column.code.name)
+            for coder in set(self._coders)
+            for column in self._labels
+            if column.only_marks(
+                (r for r, name in enumerate(self._coders) if name == coder), columns.all_coded
+            )
         }
         self._unmarked = 0
 
@@ -79,7 +87,14 @@ class _Table:
             if first and sum(len(document.segments) for document in documents) >= first:
                 break
         codes = tuple(column.code for column in self._labels)
-        return Batch(tuple(documents), codes, self._new_items(), self._notices())
+        return Batch(
+            tuple(documents),
+            codes,
+            self._new_items(),
+            self._notices(),
+            is_table=True,
+            rows_are_documents=not self._columns.document,
+        )
 
     def _names(self, column: str | None) -> list[str]:
         return one_spelling(self._sheet.cells(column)) if column else [""] * len(self._sheet.rows)
@@ -115,10 +130,12 @@ class _Table:
         labels: list[list[NewLabel]] = [[] for _ in first]
         for coder, rows in readings.items():
             self._check_same_segments(name, first, rows)
+            self._check_same_respondent(first[0], rows[0])
             coded = self._was_coded(coder, rows)
             for own, row in zip(labels, rows, strict=True):
                 for column in self._labels:
-                    unmarked = PRESENCE_LEVELS[NO] if column.marks_only and coded else None
+                    marks = coded and (coder, column.code.name) in self._marks_only
+                    unmarked = PRESENCE_LEVELS[NO] if marks and column.is_blank(row) else None
                     if level := column.levels[row] or unmarked:
                         own.append(
                             NewLabel(
@@ -155,13 +172,24 @@ class _Table:
                 f"rows for the document “{name}”. Give each the same sentences in the same order.",
             )
 
+    def _check_same_respondent(self, first: int, row: int) -> None:
+        """Without a document column, only their equal text ties two coders' rows together."""
+        for name, cells in () if self._columns.document else self._others.items():
+            if fold(cells[first]) != fold(cells[row]):
+                raise self._sheet.error(
+                    self._sheet.rows[row],
+                    f"it has the text of row {self._sheet.rows[first].number} and another "
+                    f"“{name}”, so it is not known whether two coders read the same answer. Name "
+                    f"the column of respondents as the document, or leave “{name}” out.",
+                )
+
     def _was_coded(self, coder: str, rows: list[int]) -> bool:
         if self._columns.coder:
             return bool(coder)
         # Where each row is a document, the unmarked ones are the only possible "no".
         if self._columns.all_coded or not self._columns.document or any(map(self._has_label, rows)):
             return True
-        self._unmarked += any(column.marks_only for column in self._labels)
+        self._unmarked += bool(self._marks_only)
         return False
 
     def _segment_texts(self, row: int, labelled: bool) -> list[str]:
@@ -205,7 +233,9 @@ class _Table:
         if self._sheet.header_row > 1:
             notices.append(f"Took row {self._sheet.header_row} as the header.")
         if self._without_text:
-            notices.append(f"Skipped {count(self._without_text, 'row')} without text.")
+            notices.append(
+                f"Skipped {count(self._without_text, 'row')} without text, or of totals."
+            )
         if self._unmarked:
             notices.append(
                 f"Left {count(self._unmarked, 'document')} without any mark uncoded. If the coder "

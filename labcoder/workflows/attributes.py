@@ -1,13 +1,12 @@
 """Giving documents attributes such as semester and lab."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from labcoder.domain.errors import UserError
-from labcoder.domain.names import checked_name, find_name, fold
+from labcoder.domain.names import checked_name, find_name, fold, unnumbered
 from labcoder.domain.phrases import quoted
 from labcoder.formats.sheets import Sheet
 from labcoder.study.documents import (
@@ -47,7 +46,7 @@ def from_name(study: Study, part: int, separator: str) -> Values:
         raise UserError("Name the character that stands between the parts of a name.")
     values = {}
     for document in documents(study).values():
-        name = re.sub(r" \(\d+\)$", "", document.name)
+        name = unnumbered(document.name)
         pieces = [piece.strip() for piece in name.split(separator) if piece.strip()]
         if len(pieces) > 1 and 0 < abs(part) <= len(pieces):
             values[document.id] = pieces[part - 1 if part > 0 else part]

@@ -1,9 +1,8 @@
 """Adding documents and their labels to a study, all or nothing."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from labcoder.domain.codes import Code, CodeKind, Item
 from labcoder.domain.codings import Coding
@@ -16,12 +15,14 @@ from labcoder.domain.progress import OnProgress
 from labcoder.domain.sampling import Placement
 from labcoder.formats.columns import Columns
 from labcoder.formats.document_files import Found, find_files, read_documents
+from labcoder.formats.label_columns import even_scale, is_number
 from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.table_documents import read_table
 from labcoder.study import codebook, coders, codings, documents, samples
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, new_id
 from labcoder.workflows.codebook import draft_code
+from labcoder.workflows.matching import find_copies
 from labcoder.workflows.studies import FIRST_CODER
 
 
@@ -51,6 +52,10 @@ class Sources:
     """Tables whose columns have no meaning yet."""
     tables: Sequence[tuple[Sheet, Columns]] = ()
     failures: tuple[str, ...] = ()
+
+    def skipping(self, reason: str) -> "Sources":
+        """Without the first unmapped table."""
+        return replace(self, unmapped=self.unmapped[1:], failures=(*self.failures, reason))
 
     def mapping(self, sheet: Sheet, columns: Columns) -> "Sources":
         """With the first unmapped table read as `sheet`, and those with its columns like it."""
@@ -98,9 +103,7 @@ def store_batches(study: Study, batches: Sequence[Batch]) -> Receipt:
         for batch in batches:
             for code in batch.codes:
                 state.add_code(code)
-            for document in batch.documents:
-                state.add_document(document)
-            state.end_batch()
+            state.add_documents(batch)
     notices = [notice for batch in batches for notice in batch.notices]
     failures = tuple(failure for batch in batches for failure in batch.failures)
     return Receipt(
@@ -123,21 +126,14 @@ class _Import:
         self._items = {fold(item.name): item.id for item in codebook.items(study).values()}
         self._attributes = {fold(name): name for name in documents.all_attributes(study)}
         self._placed = dict(samples.placements(study))
-        self._names = {fold(document.name) for document in documents.documents(study).values()}
-        self._known: dict[tuple[str, str], list[Document]] = defaultdict(list)
-        self._pending = list(documents.documents(study).values())
-        self.end_batch()
+        self._known = list(documents.documents(study).values())
+        self._names = {fold(document.name) for document in self._known}
         self._repeated: list[str] = []
         self._renamed: list[str] = []
+        self._kept_items: list[str] = []
         self._uncounted: list[str] = []
         self._kept_labels = self._kept_sides = 0
         self.documents = self.segments = self.labels = 0
-
-    def end_batch(self) -> None:
-        """Twins within one batch are both kept; a later batch's copy is recognised."""
-        for document in self._pending:
-            self._known[_identity(document)].append(document)
-        self._pending = []
 
     def add_items(self, items: Sequence[NewItem]) -> None:
         merged: dict[str, Item] = {}
@@ -148,6 +144,8 @@ class _Import:
             if key not in self._items:
                 codebook.add_item(self._study, item)
                 self._items[key] = item.id
+            elif item.task or item.rubric:
+                self._kept_items.append(item.name)
 
     def add_code(self, new: NewCode) -> None:
         old = self._codes.get(fold(new.name))
@@ -162,25 +160,32 @@ class _Import:
                 f"that name is a {old.kind} code. Import it as that kind, or rename the column."
             )
         extra = [level for level in new.levels if fold(level) not in map(fold, old.levels)]
-        if extra and old.kind is CodeKind.SCALE:
+        levels = (*old.levels, *extra)
+        if extra and old.kind is CodeKind.SCALE and all(map(is_number, levels)):
+            levels = even_scale(levels)
+        elif extra and old.kind is CodeKind.SCALE:
             raise UserError(
                 f"The scale “{old.name}” has no level {quoted(extra)}. Add it in the codebook, or "
                 "list all the levels when you first import the scale."
             )
         if extra:
-            code = replace(old, levels=(*old.levels, *extra), revision=old.revision + 1)
+            code = replace(old, levels=levels, revision=old.revision + 1)
             codebook.store_version(self._study, code)
             self._codes[fold(new.name)] = code
 
-    def add_document(self, new: NewDocument) -> None:
-        new = self._respelled(new)
+    def add_documents(self, batch: Batch) -> None:
+        """Twins within one batch are both kept; a later batch's copy is recognised."""
+        copies = find_copies(batch, self._known)
+        for index, new in enumerate(batch.documents):
+            self._add_document(self._respelled(new), copies.get(index))
+
+    def _add_document(self, new: NewDocument, old: Document | None) -> None:
         stored: Mapping[tuple[int, int, int], str] = {}
-        if match := self._match(new):
-            old, segments = match
-            id_, attributes = (
-                old.id,
-                {k: v for k, v in new.attributes.items() if k not in old.attributes},
-            )
+        present = documents.segments(self._study, old.id) if old else []
+        segments: Sequence[int] = [segment.id for segment in present]
+        if old and [fold(s.text) for s in present] == [fold(s.text) for s in new.segments]:
+            id_ = old.id
+            attributes = {k: v for k, v in new.attributes.items() if k not in old.attributes}
             stored = codings.document_labels(self._study, id_)
             self._repeated.append(old.name)
         else:
@@ -192,7 +197,7 @@ class _Import:
             items = {s.item: self._items[fold(s.item)] for s in new.segments if s.item}
             id_, segments = documents.add_document(self._study, new, name, items)
             attributes = dict(new.attributes)
-            self._pending.append(Document(id_, name, new.source, new.fingerprint, attributes))
+            self._known.append(Document(id_, name, new.source, new.fingerprint, attributes))
             self.documents += 1
             self.segments += len(segments)
         documents.store_attributes(self._study, {id_: attributes})
@@ -223,6 +228,8 @@ class _Import:
                 f"Nothing counts in {quoted(self._uncounted, 5)}: all the text is in table cells "
                 "or other parts that the study’s settings leave out."
             )
+        if self._kept_items:
+            notices.append(f"Kept the study’s task and rubric for {quoted(self._kept_items, 5)}.")
         if self._kept_labels:
             notices.append(
                 f"Did not import {count(self._kept_labels, 'label')} where the same coder has "
@@ -246,25 +253,12 @@ class _Import:
         )
         return replace(new, segments=tuple(segments), attributes=respell(new.attributes))
 
-    def _match(self, new: NewDocument) -> tuple[Document, Sequence[int]] | None:
-        """The study's copy of a document: same name and text, and no attribute that differs."""
-        for old in self._known.get(_identity(new), ()):
-            if all(fold(old.attributes.get(k, v)) == fold(v) for k, v in new.attributes.items()):
-                segments = documents.segments(self._study, old.id)
-                if [fold(s.text) for s in segments] == [fold(s.text) for s in new.segments]:
-                    return old, [segment.id for segment in segments]
-        return None
-
     def _coding(self, segment: int, label: NewLabel) -> Coding:
         name = label.coder or self._default_coder
         if fold(name) not in self._coders:
             self._coders[fold(name)] = coders.add_coder(self._study, name).id
         code = self._codes[fold(label.code)]
         return Coding(segment, code.id, self._coders[fold(name)], _spelling(code, label.level))
-
-
-def _identity(document: Document | NewDocument) -> tuple[str, str]:
-    return PurePosixPath(document.source).name, document.fingerprint
 
 
 def _spelling(code: Code, level: str) -> str:

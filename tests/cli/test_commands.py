@@ -73,6 +73,7 @@ def test_files_get_attributes_a_codebook_and_a_sample(labcoder, tmp_path):
         file = tmp_path / "notes" / f"lab {number % 2}" / f"Fall_{number}.txt"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(f"Note number {number} begins. It ends.")
+    write_csv(tmp_path / "notes" / "grades.csv", [{"team": 1, "grade": "A"}])
     study = tmp_path / "study"
     assert "6 documents with 12 sentences" in labcoder("import", study, tmp_path / "notes")
     labcoder("attribute", study, "lab", "--folder", 1)

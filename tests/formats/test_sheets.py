@@ -62,15 +62,19 @@ def test_a_broken_table_is_refused_with_its_cause(tmp_path, content, message):
 
 def test_a_workbooks_cells_read_as_they_are_shown(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        old = book.add_worksheet("Old")
+        old.write_column(0, 0, ["text", "Stale."])
+        old.hide()
         book.add_worksheet("Read me").write(0, 0, "About this file")
         sheet = book.add_worksheet("Data")
+        sheet.activate()
         sheet.write_row(2, 1, ["document", "text", "score", "day"])
         sheet.merge_range(3, 1, 4, 1, "007")
         sheet.write_row(3, 2, ["One.", 1.0])
         sheet.write_row(4, 2, ["Two.", 0.1 + 0.2])
         sheet.write(3, 4, datetime.date(2026, 3, 1), book.add_format({"num_format": "d.m.yy"}))
     sheet = read_sheet(tmp_path / "book.xlsx", expected=["text"])
-    assert (sheet.name, sheet.in_file, sheet.header_row) == ("Data", ("Read me", "Data"), 3)
+    assert (sheet.name, sheet.in_file, sheet.header_row) == ("Data", ("Read me", "Data", "Old"), 3)
     assert [row.cells for row in sheet.rows] == [
         ["007", "One.", "1", "2026-03-01"],
         ["007", "Two.", "0.3", ""],

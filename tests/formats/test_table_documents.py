@@ -52,7 +52,26 @@ def test_an_unknown_mark_is_asked_about(read, stray):
 def test_a_line_of_totals_is_not_a_label(read):
     batch = read("d,text,c / 1,A,1 / 1,B,1.0E+00 / 1,C,0 / Total,,2", document="d", codes=CODE)
     assert levels(batch) == ["yes", "yes", "no"]
-    assert batch.notices == ("t.csv: Skipped 1 row without text.",)
+    assert batch.notices == ("t.csv: Skipped 1 row without text, or of totals.",)
+
+
+def test_a_closing_row_called_total_is_not_an_answer(read):
+    assert levels(read("text,c / Total,1 / B,1 / C,0 / Total:,2", codes=CODE)) == [
+        "yes",
+        "yes",
+        "no",
+    ]
+
+
+def test_one_coder_may_use_crosses_and_the_other_numbers(read):
+    lines = "d,text,who,c / 1,A,P,1 / 1,B,P,0 / 1,C,P, / 1,A,Q,x / 1,B,Q, / 1,C,Q,NA"
+    assert levels(read(lines, document="d", coder="who", codes=CODE)) == ["yes yes", "no no", ""]
+
+
+@pytest.mark.parametrize(("all_coded", "expected"), [(False, "yes"), (True, "yes no")])
+def test_a_column_without_any_mark_is_no_only_on_request(read, all_coded, expected):
+    batch = read("text,c,e / A,x,", codes={"c": None, "e": None}, all_coded=all_coded)
+    assert levels(batch) == [expected]
 
 
 def test_categories_are_matched_whatever_their_case(read):
@@ -103,6 +122,7 @@ def test_rows_can_be_split_into_sentences(read):
         ("words,c / A,1", {}, "no column called “text”"),
         ("d,text,who / 1,A,P / 1,B,P / 1,B,Q", {"document": "d", "coder": "who"}, "different rows"),
         ("d,text,s / 1,A,train / 1,B,test", {"document": "d", "split": "s"}, "more than one split"),
+        ("n,text,who / 1,A,P / 2,A,Q", {"coder": "who"}, "text of row 2 and another “n”"),
         ("d,text / 1,A / ,B", {"document": "d"}, "row 3: the column “d” is empty"),
         ("text,c / It fell. We ran.,1", {"codes": CODE, "sentences": True}, "several sentences"),
         (

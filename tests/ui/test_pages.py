@@ -63,6 +63,21 @@ def test_a_bad_table_is_explained_in_the_dialog_and_imports_nothing(user, opened
     assert documents(view.study) == {}
 
 
+def test_a_table_among_the_notes_can_be_skipped(user, opened, tmp_path):
+    page = opened().documents
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes" / "a.txt").write_text("We timed it.")
+    write_csv(tmp_path / "notes" / "grades.csv", [{"team": 1, "grade": "A"}])
+    user.will_pick(tmp_path / "notes")
+    user.click(page.import_folder)
+    user.click(user.dialog().skip)
+    user.qtbot.waitUntil(page.receipt.isVisible, timeout=60_000)
+    assert (len(documents(page.study)), page.failures.text()) == (
+        1,
+        "Not imported: grades.csv was skipped.",
+    )
+
+
 def test_a_dropped_file_that_is_damaged_gets_a_message(user, opened, tmp_path):
     opened()
     (tmp_path / "broken.docx").write_bytes(b"junk")

@@ -3,6 +3,7 @@ import pytest
 
 from labcoder.domain.codes import CodeKind
 from labcoder.domain.errors import UserError
+from labcoder.formats.columns import Columns
 from labcoder.formats.sheets import read_sheet
 from labcoder.study.codebook import codes
 from labcoder.study.coders import coders
@@ -63,6 +64,42 @@ def test_a_second_coders_table_lands_on_the_same_sentences(study):
     import_rows(study, rows)
     import_rows(study, [row | {"more": 1 - row["more"]} for row in rows], coded_by="Second")
     assert agreement(study)[0].pairs[0].table.tolist() == [[0, 14], [4, 0]]
+
+
+@pytest.mark.parametrize("document", ["id", None])
+def test_coders_own_notes_do_not_keep_their_tables_apart(study, tmp_path, document):
+    for coder, labels, remarks in (
+        ("P", "101", ["sure", "", "hard"]),
+        ("Q", "100", ["", "", "odd"]),
+    ):
+        rows = [
+            {"id": n, "text": f"Answer {n}.", "more": labels[n], "notes": remarks[n]}
+            for n in range(3)
+        ]
+        columns = Columns("text", document, codes={"more": None}, coded_by=coder)
+        import_paths(study, write_csv(tmp_path / f"{coder}.csv", rows), columns=columns)
+    assert agreement(study)[0].pairs[0].table.tolist() == [[1, 0], [1, 1]]
+
+
+def test_an_export_coded_in_a_spreadsheet_lands_on_the_files_it_came_from(study, notes):
+    import_paths(study, notes)
+    rows = [{"document": r[0], "text": r[3], "more": r[1] % 2} for r in sentence_table(study).rows]
+    receipt = import_rows(study, rows)
+    assert (receipt.documents, receipt.labels) == (0, 6)
+
+
+def test_a_table_that_reuses_ids_for_other_answers_is_of_other_students(study):
+    for answers in (["friction", "air", "luck"], ["friction", "the ruler", "us"]):
+        for _ in range(2):
+            import_rows(study, [{"document": n, "text": text} for n, text in enumerate(answers)])
+    assert len(documents(study)) == 6
+
+
+def test_a_later_table_can_widen_a_scale_of_numbers(study):
+    for item, top in (("1", 1), ("2", 3)):
+        rows = [{"item": item, "text": f"{item} {n}", "more": n} for n in (0, top)]
+        import_rows(study, rows, codes={"more": CodeKind.SCALE})
+    assert [code.levels for code in codes(study).values()] == [("0", "1", "2", "3")]
 
 
 def test_the_same_id_and_answer_in_another_semester_is_another_document(study):

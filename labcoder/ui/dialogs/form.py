@@ -19,7 +19,7 @@ class FormDialog(QDialog):
         self.problem = Notice()
         self.ok = button(action, self.accept, role="primary")
         self.ok.setDefault(True)
-        buttons = QDialogButtonBox()
+        self.buttons = buttons = QDialogButtonBox()
         buttons.addButton(self.ok, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.addButton(button("Cancel", self.reject), QDialogButtonBox.ButtonRole.RejectRole)
         self.body = column(label(title, "heading"), label(intro, "muted"), self.form)

@@ -19,7 +19,18 @@ from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
-from labcoder.ui.widgets import Choice, clear, column, label, named, number, panel, row, scrolled
+from labcoder.ui.widgets import (
+    Choice,
+    button,
+    clear,
+    column,
+    label,
+    named,
+    number,
+    panel,
+    row,
+    scrolled,
+)
 
 _SINGLE = {
     "text": "Text to code",
@@ -78,6 +89,11 @@ class TableImportDialog(FormDialog):
         self.body.addWidget(self.preview, 1)
         self.resize(900, 660)
         self._list_columns()
+
+    def offer_skip(self, then: Callable[[], object]) -> None:
+        """For a table that merely lies among the files, such as a list of grades."""
+        self.skip = button("Skip this table", then)
+        self.buttons.addButton(self.skip, self.buttons.ButtonRole.RejectRole)
 
     def commit(self) -> None:
         columns = self._columns()

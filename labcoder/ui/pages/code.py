@@ -245,7 +245,9 @@ class CodePage(Page):
         self.text.show_looks([self._look(levels) for levels in session.labels[rows].tolist()])
         self.text.highlight(current - rows.start)
         self.name.setText(document.name)
-        self._about.setText("  ·  ".join(document.attributes.values()))
+        # No attributes: they can hold another coder's notes, and a known group sways a coder.
+        number = session.documents.index(document.id) + 1
+        self._about.setText(f"document {number:,} of {len(session.documents):,}")
         self.task.say(session.item.task or session.item.name if session.item else "")
         levels = session.labels[current].tolist()
         look, counted = self._look(levels), session.layout.counted

@@ -137,7 +137,11 @@ class DocumentsPage(Page):
             later(self, lambda: self._ask(sources.mapping(sheet, columns)))
 
         if sources.unmapped:
-            TableImportDialog(self, sources.unmapped[0], self.study, mapped).open()
+            dialog = TableImportDialog(self, sources.unmapped[0], self.study, mapped)
+            if sources.files or sources.tables or sources.unmapped[1:]:
+                rest = sources.skipping(f"{sources.unmapped[0].path.name} was skipped.")
+                dialog.offer_skip(lambda: later(self, lambda: self._ask(rest)))
+            dialog.open()
         else:
             read = partial(importing.read_sources, sources, language)
             self.desk.background.run("Reading", read, self._store)
