@@ -45,9 +45,9 @@ class LabelColumn:
 
 def guess_kind(cells: Sequence[str]) -> CodeKind:
     """A column that is mostly marks is yes/no, so that a stray value in it is asked about."""
-    values = [_key(cell) for cell in cells if _key(cell) not in _MISSING]
+    values = [key for key in map(_key, cells) if key not in _MISSING]
     others = [value for value in values if value not in _MARKS]
-    numbered = all(_NUMBER.fullmatch(value) for value in values)
+    numbered = all(map(is_number, values))
     crosses = set(values) - set(others) == {"x"}
     letters = not crosses and any(len(value) == 1 and value.isalpha() for value in others)
     allowed = 0.05 if numbered or letters else 0.5
@@ -75,7 +75,7 @@ def read_labels(
             levels = _categories(declared, keep_order=True)
             advice = f"is not one of the levels {quoted(levels)}. Correct the cell or the levels"
         else:
-            levels = even_scale(key for key in keys if _NUMBER.fullmatch(key))
+            levels = even_scale(filter(is_number, keys))
             advice = "is not a number. Correct the cell, or list the scale's levels in order"
         known = {_key(level): level for level in levels}
     if len(levels) > MAX_LEVELS:
@@ -115,14 +115,14 @@ def _categories(cells: Sequence[str], keep_order: bool = False) -> list[str]:
     for cell, _ in Counter(cells).most_common():
         key = _key(cell)
         if key:
-            spellings.setdefault(key, key if _NUMBER.fullmatch(key) else " ".join(cell.split()))
+            spellings.setdefault(key, key if is_number(key) else " ".join(cell.split()))
     return list(spellings.values()) if keep_order else sorted(spellings.values(), key=natural_order)
 
 
 def _key(cell: str) -> str:
     """Equal for “1”, “1.0” and “1,00”, and for “Yes” and “yes”."""
     text = fold(cell).replace("−", "-")
-    return _spelled(Fraction(text.replace(",", "."))) if _NUMBER.fullmatch(text) else text
+    return _spelled(Fraction(text.replace(",", "."))) if is_number(text) else text
 
 
 def _spelled(number: Fraction) -> str:

@@ -101,8 +101,12 @@ class CodingSession:
         return list(self.layout.spans)
 
     @property
+    def _place_key(self) -> str:
+        return f"place {self.coder.id}"
+
+    @property
     def has_place(self) -> bool:
-        return recall(self.study, f"place {self.coder.id}") is not None
+        return recall(self.study, self._place_key) is not None
 
     @property
     def document(self) -> int | None:
@@ -138,7 +142,7 @@ class CodingSession:
             self.row = row
             if self._rank[row] < 0:
                 self.set_filter(Filter(Scope.ALL))
-            remember(self.study, f"place {self.coder.id}", int(self.layout.segments[row]))
+            remember(self.study, self._place_key, int(self.layout.segments[row]))
 
     def go_to_segment(self, segment: int) -> None:
         row = int(self.layout.rows_of(np.array([segment]))[0])
@@ -210,7 +214,7 @@ class CodingSession:
         try:
             with self.study.action("code a sentence", Change.LABELS, segment=segment):
                 codings.add_codings(self.study, new, self.codes)
-                remember(self.study, f"place {self.coder.id}", segment)
+                remember(self.study, self._place_key, segment)
                 own[[self.codes.index(code) for code in changed]] = list(changed.values())
         except Exception:
             self._stale |= Change.LABELS
@@ -236,7 +240,7 @@ class CodingSession:
         drawn = samples.sample(self.study)
         is_new = self._drawn is not None and len(drawn) > self._drawn
         self._drawn = len(drawn)
-        place = recall(self.study, f"place {self.coder.id}") or 0
+        place = recall(self.study, self._place_key) or 0
         row = int(self.layout.rows_of(np.array([place]))[0])
         self.row = None
         self.set_filter(Filter(Scope.SAMPLE if is_new else self.filter.scope))

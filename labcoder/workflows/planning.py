@@ -31,7 +31,6 @@ class Examples:
     yes: int
     no: int
     hold_out_yes: int
-    hold_out_no: int
     problem: str
     """Why the code cannot be trained, if it cannot."""
 
@@ -120,11 +119,11 @@ def split_trials(
 def _examples(study: Study, code: Code, pool: Sequence[Unit], hold_out: Sequence[int]) -> Examples:
     if code.kind is not CodeKind.PRESENCE:
         problem = f"“{code.name}” is a {code.kind} code. The models learn yes/no codes only."
-        return Examples(code, 0, 0, 0, 0, problem)
+        return Examples(code, 0, 0, 0, problem)
     snapshot = Snapshot.take(study, [code])
     in_pool = snapshot.layout.within(document for unit in pool for document in unit)
     yes, no = _yes_and_no(snapshot.final[0, in_pool])
-    held = _yes_and_no(snapshot.reference[0, snapshot.layout.within(hold_out)])
+    held_yes, _ = _yes_and_no(snapshot.reference[0, snapshot.layout.within(hold_out)])
     problem = ""
     if (snapshot.final == UNREAD).all():
         problem = f"No sentence has been coded for “{code.name}” yet. Code some documents first."
@@ -139,7 +138,7 @@ def _examples(study: Study, code: Code, pool: Sequence[Unit], hold_out: Sequence
             f"“{code.name}” is coded in too few different documents. Whole documents are set aside "
             "to test a model, so code at least three."
         )
-    return Examples(code, yes, no, *held, problem)
+    return Examples(code, yes, no, held_yes, problem)
 
 
 def _yes_and_no(labels: Ints) -> tuple[int, int]:

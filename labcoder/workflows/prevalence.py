@@ -14,7 +14,7 @@ from labcoder.stats.results import GroupPrevalence, RunPrevalence
 from labcoder.study.codings import labels
 from labcoder.study.documents import attribute_values, layout
 from labcoder.study.store import Study
-from labcoder.workflows.runs import evaluate, outputs
+from labcoder.workflows.runs import evaluate_outputs, outputs
 from labcoder.workflows.sampling import ALL, NOT_SET
 
 MAX_GROUPS = 200
@@ -24,8 +24,8 @@ def prevalence_by(
     study: Study, run: Run, code: Code, by: str | None, trial: int | None = None
 ) -> RunPrevalence:
     """Where an attribute varies within a document, each of its parts counts in its own group."""
-    rows, evaluation = layout(study), evaluate(study, run, code, trial)
-    values = outputs(study, run, code).for_study(study, trial)
+    rows, found = layout(study), outputs(study, run, code)
+    evaluation, values = evaluate_outputs(found, trial), found.for_study(study, trial)
     covered = ~np.isnan(values)
     if not (covered & rows.counted).any():
         raise UserError(f"The documents that {run.name} coded are gone. Train again.")

@@ -85,8 +85,12 @@ def outputs(study: Study, run: Run, code: Code) -> Outputs:
 
 
 def evaluate(study: Study, run: Run, code: Code, trial: int | None = None) -> Evaluation:
+    return evaluate_outputs(outputs(study, run, code), trial)
+
+
+def evaluate_outputs(found: Outputs, trial: int | None) -> Evaluation:
     """Against the labels as they were at training, so that a run's figures never drift."""
-    found = outputs(study, run, code)
+    run = found.run
     rows, reference = found.snapshot.layout, found.snapshot.reference[found.index]
 
     def scores(documents: Sequence[int], values: Floats) -> Scores:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
-from labcoder.domain.codes import NO, UNREAD, YES, CodeKind
+from labcoder.domain.codes import UNREAD, YES, Code, CodeKind
 from labcoder.domain.phrases import count
 from labcoder.study.coders import coders
 from labcoder.study.documents import documents, segments
@@ -110,8 +110,7 @@ class CodePage(Page):
         return f"{done:,} of {total:,} coded" if total else "nothing to code"
 
     def enter(self) -> None:
-        self.refresh()
-        self.text.setFocus()
+        self._resume()
         # Until the page is laid out, the view cannot tell where to scroll.
         later(self, self.refresh)
 
@@ -178,12 +177,16 @@ class CodePage(Page):
         self._resume()
 
     def _move_on(self, action: Callable[[], bool]) -> None:
-        at_end = not action()
-        done, total = self._session.progress()
-        rest = (
-            "All are coded." if done == total else "Press N for a sentence that is not coded yet."
-        )
-        self.notice.say(f"That was the last sentence here. {rest}" if at_end else "")
+        if action():
+            self.notice.say()
+        else:
+            done, total = self._session.progress()
+            rest = (
+                "All are coded."
+                if done == total
+                else "Press N for a sentence that is not coded yet."
+            )
+            self.notice.say(f"That was the last sentence here. {rest}")
         self._resume()
 
     def _click(self, index: int) -> None:
@@ -218,22 +221,21 @@ class CodePage(Page):
             self._offered = session.codes
             self.scope.offer((scope.value, scope) for scope in Scope if session.documents_in(scope))
             coded = [
-                (
-                    code.name if code.kind is CodeKind.PRESENCE else f"{code.name}: {name}",
-                    (code.id, level),
-                )
+                (tag, (code.id, level))
                 for code in session.codes
-                for level, name in enumerate(code.levels)
-                if code.kind is not CodeKind.PRESENCE or level == YES
+                for level in range(len(code.levels))
+                if (tag := _tag(code, level))
             ]
             self.shown.offer([*((show.value, show) for show in Show), *coded])
         self.scope.choose(session.filter.scope)
         self.shown.choose(session.filter.show)
         if self.search.text() != session.filter.search and not self._typing.isActive():
             self.search.setText(session.filter.search)
-        place = f"{session.match_number:,} of " if session.match_number else ""
-        narrowed = session.filter != Filter(session.filter.scope)
-        self.found.setText(f"{place}{count(session.matches, 'sentence')}" if narrowed else "")
+        self.found.setText(self._found() if session.filter != Filter(session.filter.scope) else "")
+
+    def _found(self) -> str:
+        number, total = self._session.match_number, count(self._session.matches, "sentence")
+        return f"{number:,} of {total}" if number else total
 
     def _show_sentence(self, current: int) -> None:
         session = self._session
@@ -263,14 +265,13 @@ class CodePage(Page):
         self.bar.show_share(done / total)
 
     def _look(self, levels: list[int]) -> Look:
-        tags = (
-            (
-                code.name
-                if code.kind is CodeKind.PRESENCE
-                else f"{code.name}: {code.levels[level]}",
-                code.colour,
-            )
-            for code, level in zip(self._session.codes, levels, strict=True)
-            if level != UNREAD and (level != NO or code.kind is not CodeKind.PRESENCE)
-        )
+        pairs = zip(self._session.codes, levels, strict=True)
+        tags = ((tag, code.colour) for code, level in pairs if (tag := _tag(code, level)))
         return Look(UNREAD not in levels, tuple(tags))
+
+
+def _tag(code: Code, level: int) -> str:
+    """What a label is called in the text and in the filter. Unread and "no" have no tag."""
+    if code.kind is CodeKind.PRESENCE:
+        return code.name if level == YES else ""
+    return "" if level == UNREAD else f"{code.name}: {code.levels[level]}"
