@@ -1,8 +1,9 @@
 """Sets labcoder up in .venv, then runs it. Needs only Python.
 
-python3 start.py demo    the window, on the sample study
-python3 start.py test    the tests
-python3 start.py ...     anything else goes to the labcoder command
+python3 start.py demo        the window, on the sample study
+python3 start.py test        the tests
+python3 start.py four-bit    adds loading in 4 bits
+python3 start.py ...         anything else goes to the labcoder command
 """
 
 import hashlib
@@ -31,19 +32,19 @@ def install_system_libraries() -> None:
         sys.exit(system.install_advice(missing))
 
 
-def install_packages(for_tests: bool) -> None:
+def install_packages(extra: str) -> None:
     lock = ROOT / "constraints.txt"
     wanted = hashlib.sha256(
         lock.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)
     )
-    stamp = VENV / ("installed-dev" if for_tests else "installed")
+    stamp = VENV / f"installed-{extra}".strip("-")
     if stamp.is_file() and stamp.read_text() == wanted.hexdigest():
         return
     print("Installing labcoder. This takes a few minutes, once.", file=sys.stderr)
     has_pip = PYTHON.exists() and succeeds([str(PYTHON), "-m", "pip", "--version"], quiet=True)
     if not (has_pip or succeeds([sys.executable, "-m", "venv", str(VENV)])):
         sys.exit("Python's venv is missing. On Debian or Ubuntu: sudo apt-get install python3-venv")
-    project = f"{ROOT}[dev]" if for_tests else str(ROOT)
+    project = f"{ROOT}[{extra}]" if extra else str(ROOT)
     if not succeeds([str(PYTHON), "-m", "pip", "install", "-q", "-c", str(lock), "-e", project]):
         sys.exit("The installation failed, for the reason above. Check the internet connection.")
     stamp.write_text(wanted.hexdigest())
@@ -59,7 +60,11 @@ def main(arguments: "list[str]") -> int:
     testing = arguments[:1] == ["test"]
     if arguments[:1] in ([], ["demo"], ["open"], ["test"]):
         install_system_libraries()
-    install_packages(testing)
+    if arguments == ["four-bit"]:
+        install_packages("four-bit")
+        print("Models can now be loaded in 4 bits.")
+        return 0
+    install_packages("dev" if testing else "")
     if testing:
         return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "labcoder", *arguments])

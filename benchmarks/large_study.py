@@ -21,6 +21,7 @@ from labcoder.domain.codes import PRESENCE_LEVELS
 from labcoder.domain.codings import View
 from labcoder.domain.documents import Language
 from labcoder.domain.imports import Batch, NewCode, NewDocument, NewLabel, NewSegment
+from labcoder.figures.prevalence import Way
 from labcoder.formats.writing import write_table
 from labcoder.study.codebook import codes
 from labcoder.study.codings import labels
@@ -91,12 +92,18 @@ def main(scratch: Path) -> None:
         view.train.train.click()
         view.go(Step.CODE)
         keystrokes("keystroke while training, 95th percentile", view.code.text)
-        while view.train.work:
+        while view.busy:
             app.processEvents()
             time.sleep(0.02)
     for step in Step:
         with timed(f"show {step.title}"):
             view.go(step)
+    for way in Way:
+        with timed(f"redraw Results: {way.value}"):
+            view.results.ways.buttons[way].click()
+    for index in (1, 2):
+        with timed(view.results.tabs.tabText(index)):
+            view.results.tabs.setCurrentIndex(index)
     print(f"{'memory of the window':44}{psutil.Process().memory_info().rss / 1e6:8.0f} MB")
     with timed("export every sentence as xlsx"):
         write_table(scratch / "all.xlsx", sentence_table(view.study))

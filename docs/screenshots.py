@@ -23,7 +23,7 @@ def main(scratch: Path) -> None:
     window.open_study(create_sample(scratch / "Sample study"))
     view = window.view
     view.train.train.click()
-    while view.train.work:
+    while view.busy:
         QTest.qWait(100)
     session = view.desk.session
     session.go_to_document(next(d.id for d in documents(view.study).values() if d.name == "L2-01"))

@@ -7,8 +7,11 @@ import pytest
 from hypothesis import settings
 
 from labcoder.domain.documents import Language
+from labcoder.domain.runs import Device, Family, Precision
+from labcoder.models.computer import Computer, Speed, remember_computer
 from labcoder.workflows.studies import create_study
 from tests.notes import VOCABULARY
+from tests.tiny_models import write_decoder
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -22,8 +25,10 @@ def own_home(tmp_path_factory):
     """No test reads or writes the real user's studies, settings, logs or models."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "HF_HOME"):
+        for name in ("HOME", "USERPROFILE", "HF_HOME"):
             patch.setenv(name, str(home))
+        for kind in ("CONFIG", "STATE", "CACHE"):
+            patch.setenv(f"XDG_{kind}_HOME", str(home))
         patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(home / "hub"))
         yield home
 
@@ -64,3 +69,20 @@ def tiny_bert(tmp_path_factory):
     )
     BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_llama(tmp_path_factory):
+    """A folder with a two-layer Llama that has random weights."""
+    return write_decoder(tmp_path_factory.mktemp("tiny-llama"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def computer(own_home):
+    """A made-up measurement, which spares every test a real one."""
+    speeds = (Speed(2_000_000, 0.002, 4e-5, 1e-5), Speed(8_000_000, 0.008, 1.6e-4, 4e-5))
+    made = Computer(
+        Device.CPU, Precision.FP32, "cpu, fp32", 16 * 10**9, dict.fromkeys(Family, speeds)
+    )
+    remember_computer(Device.AUTO, Precision.AUTO, made)
+    return made

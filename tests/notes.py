@@ -3,14 +3,17 @@
 import csv
 import random
 import re
+from dataclasses import replace
 
 from labcoder.domain.documents import Language
 from labcoder.domain.progress import ignore_progress
-from labcoder.domain.runs import ModelKind, TrainSettings
+from labcoder.domain.runs import ModelKind, Recipe, preset
 from labcoder.formats.columns import Columns
+from labcoder.models.computer import known_computer
 from labcoder.study.codebook import codes
 from labcoder.workflows import importing
-from labcoder.workflows.training import Training
+from labcoder.workflows.orders import plan
+from labcoder.workflows.queue import Queue
 
 THINGS = ["string", "spring", "filter", "clamp", "ruler", "timer", "ball", "cart", "ramp", "mass"]
 _WITH = ["The {} was longer than the {}.", "Our {} is heavier than the {} today."]
@@ -73,8 +76,20 @@ def only_code(study):
     return code
 
 
-def train(study, **settings):
-    training = Training(study, TrainSettings(**{"model": ModelKind.BAG_OF_WORDS} | settings))
-    while not training.run:
-        training.poll(1)
-    return training.run
+def planned(study, model="bow", recipe="published", base="", **changes):
+    settings = replace(preset(ModelKind(model), Recipe(recipe), str(base)), **changes)
+    return plan(study, settings, (), known_computer())
+
+
+def finish(work):
+    while not work.done:
+        work.poll(1)
+    return work
+
+
+def train(study, *model, **changes):
+    queue = Queue(study)
+    entry = queue.add(planned(study, *model, **changes))
+    finish(queue)
+    assert not entry.problem
+    return queue.finished[0]

@@ -5,12 +5,12 @@ import sys
 
 import typer
 
-from labcoder.cli import documents, models, results, setup
+from labcoder.cli import documents, pretrained, results, runs, setup, training
 from labcoder.cli.console import say
 from labcoder.jobs.crash_log import explain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (documents, setup, models, results):
+for module in (documents, setup, pretrained, training, runs, results):
     app.add_typer(module.commands)
 
 

@@ -15,6 +15,7 @@ import typer
 
 from labcoder.domain.phrases import time_left
 from labcoder.domain.tables import Cell, Table
+from labcoder.workflows.tasks import Work
 
 StudyPath = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -67,6 +68,16 @@ def progress(title: str) -> Iterator[Show]:
                 say([line])
 
         yield show
+
+
+def follow(work: Work) -> None:
+    try:
+        with progress("Starting") as show:
+            while not work.done:
+                for news in work.poll(0.5)[-1:]:
+                    show(news.share, news.stage, news.seconds_left)
+    finally:
+        work.stop()
 
 
 def _console(stderr: bool) -> rich.console.Console:

@@ -53,11 +53,16 @@ def settings(
     team: Annotated[str | None, Option(help='The attribute that names teams; "" for none.')] = None,
     include: Annotated[list[Origin] | None, Option(help="Count this kind of text.")] = None,
     leave_out: Annotated[list[Origin] | None, Option(help="Do not count it.")] = None,
+    imported_at_random: Annotated[
+        bool | None, Option(help="Whether imported labels are a random sample of each group.")
+    ] = None,
 ) -> None:
     """Show or change the choices that hold for the whole study."""
     changing = team is not None or any((language, primary_coder, include, leave_out))
-    with open_study(study, read_only=not changing) as opened:
+    with open_study(study, read_only=not changing and imported_at_random is None) as opened:
         new = current_settings(opened)
+        if imported_at_random is not None:
+            new = replace(new, imported_at_random=imported_at_random)
         left_out = {*new.left_out, *(leave_out or ())} - set(include or ())
         new = replace(new, left_out=tuple(origin for origin in Origin if origin in left_out))
         new = replace(new, language=language or new.language)
@@ -72,6 +77,7 @@ def settings(
         print(f"primary coder: {next((coder.name for coder in primary_first(opened)), 'none')}")
         print(f"team attribute: {new.team_attribute or 'none'}")
         print(f"left out: {', '.join(new.left_out) or 'nothing'}")
+        print(f"imported labels are a random sample: {'yes' if new.imported_at_random else 'no'}")
 
 
 @commands.command()

@@ -11,6 +11,10 @@ def figure(value: float | None, places: int = 2) -> str:
     return "undefined" if value is None else f"{value:.{places}f}"
 
 
+def signed(value: float, places: int = 2) -> str:
+    return f"{round(value, places) + 0:+.{places}f}".replace("-", "−")
+
+
 def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{max(1, round(seconds))} s"

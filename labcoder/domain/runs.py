@@ -2,27 +2,56 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
 
 THRESHOLD = 0.5
 MAX_TRIALS = 5
+MAX_FOLDS = 20
 MAX_SEED = 2**31 - 1
+
+
+class Family(StrEnum):
+    """Of pretrained models."""
+
+    BERT = "bert"
+    LLAMA = "llama"
+
+
+class Recipe(StrEnum):
+    RECOMMENDED = "recommended"
+    PUBLISHED = "published"
 
 
 class ModelKind(StrEnum):
     BAG_OF_WORDS = "bow"
     BERT = "bert"
+    LLAMA = "llama"
+    PROMPTED = "llama-prompted"
+    FEW_SHOT = "llama-few-shot"
 
     @property
     def label(self) -> str:
-        return {"bow": "Bag of words", "bert": "BERT"}[self.value]
+        labels = ("Bag of words", "BERT", "LLaMA", "Prompted LLaMA", "Few-shot LLaMA")
+        return labels[list(ModelKind).index(self)]
+
+    @property
+    def family(self) -> Family | None:
+        return None if self is ModelKind.BAG_OF_WORDS else Family(self.value.split("-")[0])
+
+    @property
+    def has_prompt(self) -> bool:
+        """These exist only as published."""
+        return self in (ModelKind.PROMPTED, ModelKind.FEW_SHOT)
 
 
-class Recipe(StrEnum):
-    PUBLISHED = "published"
+class Switch(StrEnum):
+    AUTO = "auto"
+    ON = "on"
+    OFF = "off"
 
 
 class Device(StrEnum):
@@ -40,28 +69,71 @@ class Precision(StrEnum):
 
 @dataclass(frozen=True)
 class TrainSettings:
-    """The defaults are the published recipe's."""
+    """Start from `preset`. The defaults here are what runs stored without a setting ran with."""
 
     model: ModelKind
     recipe: Recipe = Recipe.PUBLISHED
     trials: int = MAX_TRIALS
+    folds: int | None = None
+    """Cross-validation, with one trial for each fold."""
     seed: int = 0
     inverse_penalty: float = 1.0
     """Bag of words: C of the logistic regression."""
+    context: Switch = Switch.AUTO
+    """Recommended recipes: whether neighbours and position are read. Auto asks validation."""
     base: str = "google-bert/bert-base-uncased"
     device: Device = Device.AUTO
     precision: Precision = Precision.AUTO
-    epochs: int = 3
+    epochs: int | None = 3
+    """None until it is set from the number of labels."""
     batch_size: int = 16
     learning_rate: float = 5e-5
+    weight_decay: float = 0.0
+    window_tokens: int = 320
+    lora_rank: int = 16
+    lora_alpha: int = 8
+    lora_dropout: float = 0.05
+    four_bit: Switch = Switch.AUTO
+    gradient_checkpointing: Switch = Switch.AUTO
 
     def __post_init__(self) -> None:
         if not 1 <= self.trials <= MAX_TRIALS:
             raise UserError(f"The number of trials must be between 1 and {MAX_TRIALS}.")
+        if self.folds is not None and not 2 <= self.folds <= MAX_FOLDS:
+            raise UserError(f"The number of folds must be between 2 and {MAX_FOLDS}.")
         check_seed(self.seed)
-        for name in ("inverse_penalty", "epochs", "batch_size", "learning_rate"):
-            if not 0 < getattr(self, name) < math.inf:
+        for name in (
+            *("inverse_penalty", "epochs", "batch_size", "learning_rate"),
+            *("window_tokens", "lora_rank", "lora_alpha"),
+        ):
+            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise UserError(f"The setting {name} must be a number above 0.")
+        for name in ("weight_decay", "lora_dropout"):
+            if not 0 <= getattr(self, name) < 0.99:
+                raise UserError(f"The setting {name} must be at least 0 and below 0.99.")
+
+    @property
+    def recommended(self) -> bool:
+        """A recommended model learns all codes at once, a published one a single yes/no code."""
+        return self.recipe is Recipe.RECOMMENDED
+
+    @property
+    def title(self) -> str:
+        plain = self.recommended or self.model.has_prompt
+        return self.model.label if plain else f"{self.model.label} as published"
+
+
+def preset(model: ModelKind, recipe: Recipe, base: str = "") -> TrainSettings:
+    settings = TrainSettings(model, Recipe.PUBLISHED if model.has_prompt else recipe, base=base)
+    if model.family is Family.LLAMA:
+        settings = replace(settings, epochs=5, learning_rate=1e-4, weight_decay=0.01)
+    if model is ModelKind.FEW_SHOT:
+        settings = replace(settings, trials=1)
+    if settings.recommended:
+        settings = replace(settings, epochs=None, batch_size=32)
+    if settings.recommended and model is ModelKind.LLAMA:
+        settings = replace(settings, learning_rate=5e-4, lora_alpha=32)
+    return settings
 
 
 def check_seed(seed: int) -> None:
@@ -76,6 +148,8 @@ class Trial:
     seed: int
     training: tuple[int, ...]
     validation: tuple[int, ...]
+    test: tuple[int, ...] = ()
+    """A fold that this trial is neither trained nor tuned on."""
 
 
 @dataclass(frozen=True)
@@ -87,13 +161,25 @@ class Resources:
     peak_memory: int
     versions: Mapping[str, str]
     notices: tuple[str, ...] = ()
+    total_seconds: float | None = None
+    """With loading the model and coding every sentence."""
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What one trial chose on its validation documents for one code."""
+
+    threshold: float = THRESHOLD
+    context: bool = False
+    linear_share: float | None = None
+    """The bag of words' part in a blend."""
 
 
 @dataclass(frozen=True)
 class Run:
     id: int
     name: str
-    """Such as bow-1: what a user calls it, and the name of its folder."""
+    """Such as bow-1: its id on the command line, and the name of its folder."""
     finished: str
     settings: TrainSettings
     codes: Mapping[int, str]
@@ -104,11 +190,25 @@ class Run:
     """Labelled sentences that one model learned from, on average."""
     fingerprint: str
     resources: Resources
+    levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """Of the codes that are not yes/no."""
+    tunings: Mapping[int, tuple[Tuning, ...]] = field(default_factory=dict)
+    """For each code and trial."""
+    prompts: Mapping[int, str] = field(default_factory=dict)
+    expected_seconds: float | None = None
+    sealed: bool = False
+    """Its hold-out results stay hidden until they are asked for."""
+    label: str = ""
+    """A name that the user gave it."""
+    thresholds: Mapping[int, float] = field(default_factory=dict)
+    """Those that the user set, by code."""
+    language: Language | None = None
+    """None stands for the study's."""
 
     @property
     def base(self) -> str | None:
-        return None if self.settings.model is ModelKind.BAG_OF_WORDS else self.settings.base
+        return self.settings.base if self.settings.model.family else None
 
     @property
     def title(self) -> str:
-        return f"{self.settings.model.label} ({self.name})"
+        return f"{self.label or self.settings.title} ({self.name})"

@@ -1,7 +1,7 @@
 """A chart as data. The window and the exporter draw the same description."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from labcoder.domain.codes import COLOURS
@@ -16,6 +16,8 @@ PALETTE = tuple(COLOURS.values())
 class Stroke(Enum):
     SOLID = "solid"
     DASHED = "dashed"
+    DOTTED = "dotted"
+    DASH_DOT = "dashdot"
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Bars:
     pattern: int = 0
     """Tells series apart without colour. 0 is plain."""
     label: str = ""
+    floor: float = 0
 
     def fill(self, background: str) -> str:
         """Paler than the outline, so that error bars stay visible inside."""
@@ -84,6 +87,14 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """An upright line across the whole panel, which the window may let the user drag."""
+
+    x: float
+    label: str = ""
+
+
+@dataclass(frozen=True)
 class Cells:
     """A grid with row 0 at the top. Cell (row, column) is centred on x = column, y = -row."""
 
@@ -106,7 +117,7 @@ class Cells:
         ]
 
 
-Mark = Bars | Whiskers | Points | Line | Band | Cells
+Mark = Bars | Whiskers | Points | Line | Band | Cut | Cells
 
 
 @dataclass(frozen=True)
@@ -141,6 +152,21 @@ class Chart:
     panels: Sequence[Panel]
     table: Table
     caption: str
+    title: str = ""
+    """Above all panels."""
+
+    def retitled(self, title: str, x: str | None, y: str | None) -> "Chart":
+        """A single panel's title gives way to the new one. None keeps the axes' names."""
+        panels = [
+            replace(
+                panel,
+                title=panel.title if len(self.panels) > 1 else "",
+                x=replace(panel.x, label=panel.x.label if x is None else x),
+                y=replace(panel.y, label=panel.y.label if y is None else y),
+            )
+            for panel in self.panels
+        ]
+        return replace(self, panels=panels, title=title)
 
     @property
     def legend(self) -> list[Mark]:
@@ -154,6 +180,11 @@ class Chart:
 
 def series_colour(index: int) -> str:
     return PALETTE[index % len(PALETTE)]
+
+
+def series_stroke(index: int) -> Stroke:
+    """Tells lines apart without colour."""
+    return (Stroke.SOLID, Stroke.DASHED, Stroke.DASH_DOT, Stroke.DOTTED)[index % len(Stroke)]
 
 
 def blend(start: str, end: str, share: float) -> str:

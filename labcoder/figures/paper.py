@@ -1,8 +1,11 @@
 """The sizes and formats that journals ask for."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 
 DPI = 300
+SMALLEST, LARGEST = 50, 400
+"""Millimetres."""
 
 
 class FileFormat(StrEnum):
@@ -11,11 +14,20 @@ class FileFormat(StrEnum):
     PNG = "png"
 
 
+@dataclass(frozen=True)
+class Size:
+    """In millimetres."""
+
+    width: int
+    height: int | None = None
+    """None leaves it to what the figure needs."""
+
+
 class Width(StrEnum):
     SINGLE = "single"
     ONE_AND_A_HALF = "one-and-a-half"
     DOUBLE = "double"
 
     @property
-    def millimetres(self) -> int:
-        return {"single": 86, "one-and-a-half": 129, "double": 178}[self.value]
+    def size(self) -> Size:
+        return Size({"single": 86, "one-and-a-half": 129, "double": 178}[self.value])

@@ -1,12 +1,13 @@
 """Charts of how good the models are."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from labcoder.domain.phrases import count
-from labcoder.domain.runs import THRESHOLD, Run
+from labcoder.domain.codes import PRESENCE_LEVELS
+from labcoder.domain.phrases import count, duration, size
+from labcoder.domain.runs import Run
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.agreement import count_grid
 from labcoder.figures.chart import (
@@ -22,89 +23,140 @@ from labcoder.figures.chart import (
     Whiskers,
     series_colour,
 )
-from labcoder.stats.metrics import Metric, Spread
-from labcoder.stats.results import Evaluation, HumanBand
+from labcoder.figures.trust import bounded_header, cells
+from labcoder.stats.evaluation import Evaluation, Part
+from labcoder.stats.metrics import Metric
+from labcoder.stats.resampling import Bounded
+from labcoder.stats.results import HumanBand
 
-_SHOWN = (Metric.AUC, Metric.BALANCED_ACCURACY, Metric.ACCURACY)
+_PUBLISHED = (Metric.AUC, Metric.BALANCED_ACCURACY, Metric.ACCURACY)
+_ALL = (Metric.KAPPA, Metric.PRECISION, Metric.RECALL, *_PUBLISHED)
+
+Intervals = Sequence[Mapping[Metric, Bounded]]
+"""For each of the evaluations."""
 
 
 def run_names(evaluations: Sequence[Evaluation]) -> list[str]:
-    """The kind of model, with the run's own name where that alone tells two apart."""
-    kinds = [evaluation.run.settings.model for evaluation in evaluations]
+    return short_names([evaluation.run for evaluation in evaluations])
+
+
+def short_names(runs: Sequence[Run]) -> list[str]:
+    """The user's name or the model's, with the recipe and then the id where needed."""
+    kinds, titles = [r.settings.model.label for r in runs], [r.settings.title for r in runs]
     return [
-        evaluation.run.title if kinds.count(kind) > 1 else kind.label
-        for evaluation, kind in zip(evaluations, kinds, strict=True)
+        run.label
+        or (kind if kinds.count(kind) == 1 else title if titles.count(title) == 1 else run.title)
+        for run, kind, title in zip(runs, kinds, titles, strict=True)
     ]
 
 
-def metrics_chart(code: str, evaluations: Sequence[Evaluation], band: HumanBand | None) -> Chart:
-    caption = (
-        f"{code} on the hold-out: the mean over trials, with one standard deviation to each side. "
-    )
+def metrics_chart(
+    code: str,
+    evaluations: Sequence[Evaluation],
+    band: HumanBand | None,
+    intervals: Intervals | None = None,
+) -> Chart:
+    """Without `intervals` it is the paper's figure, which shows the spread between trials."""
+    bars = "a 95% interval from resampling documents" if intervals else "one standard deviation"
+    caption = f"{code} on the {evaluations[0].place}: the mean over trials, with {bars}. "
     if band:
         caption += (
-            f"The band scores {band.coders[1]} against {band.coders[0]} on random halves of their "
+            f"The band scores one coder against another on random halves of their "
             f"{count(band.documents, 'shared document')}; a coder has no AUC."
         )
     else:
         caption += "A human band needs two coders who share at least two documents."
-    if len({evaluation.run.hold_out for evaluation in evaluations}) > 1:
-        caption += " The hold-out grew between these runs, so they were not tested alike."
-    panels = [_metric_panel(metric, evaluations, band) for metric in _SHOWN]
-    return Chart(f"metrics {code}", panels, _metrics_table(code, evaluations, band), caption)
+    sets = {() if e.run.settings.folds else e.run.hold_out for e in evaluations}
+    if evaluations[0].part is Part.TEST and len(sets) > 1:
+        caption += " These runs were not all tested on the same documents."
+    values = intervals or [_spreads(evaluation) for evaluation in evaluations]
+    panels = [
+        _metric_panel(metric, run_names(evaluations), [own.get(metric) for own in values], band)
+        for metric in (_ALL if intervals else _PUBLISHED)
+    ]
+    table = _metrics_table(code, evaluations, band, intervals)
+    return Chart(f"{'scores' if intervals else 'metrics'} {code}", panels, table, caption)
+
+
+def _spreads(evaluation: Evaluation) -> dict[Metric, Bounded]:
+    summaries = {metric: evaluation.summary(metric) for metric in Metric}
+    return {
+        metric: Bounded(own.mean, (own.mean - own.sd, own.mean + own.sd) if own.sd else None)
+        for metric, own in summaries.items()
+        if own
+    }
 
 
 def _metric_panel(
-    metric: Metric, evaluations: Sequence[Evaluation], band: HumanBand | None
+    metric: Metric, names: list[str], values: Sequence[Bounded | None], band: HumanBand | None
 ) -> Panel:
     marks: list[Mark] = []
-    lows, names = [0.85], run_names(evaluations)
+    lows = [0.85]
     if band and (human := band.metrics.get(metric)):
         marks.append(Band(human.mean, human.sd or 0, "Two coders (mean ± SD)"))
         lows.append(human.mean - (human.sd or 0))
-    for x, evaluation in enumerate(evaluations):
-        if summary := evaluation.summary(metric):
-            mean, sd = summary.mean, summary.sd or 0
-            marks += [Whiskers([x], [mean - sd], [mean + sd], 0.16)] if sd else []
-            marks.append(Points([x], [mean], series_colour(x)))
-            lows.append(mean - sd)
-        else:
-            names[x] += " (undefined)"
+    for x, own in enumerate(values):
+        if own is None:
+            names[x] += " (none)"
+            continue
+        marks += [Whiskers([x], own.interval[:1], own.interval[1:], 0.16)] if own.interval else []
+        marks.append(Points([x], [own.value], series_colour(x)))
+        lows += [own.value, *(own.interval or ())]
     return Panel("", Axis.of_names("", names), Axis(metric.label, min(lows) - 0.05, 1.005), marks)
 
 
-def _metrics_table(code: str, evaluations: Sequence[Evaluation], band: HumanBand | None) -> Table:
+def _metrics_table(
+    code: str,
+    evaluations: Sequence[Evaluation],
+    band: HumanBand | None,
+    intervals: Intervals | None,
+) -> Table:
+    rows: list[list[Cell]] = [[code, e.run.title, len(e.trials)] for e in evaluations]
+    human: list[Cell] = [code, "Two coders", None]
     header = ["code", "model", "trials"]
-    header += [name for metric in Metric for name in (metric.label, f"{metric.label} SD")]
-    sources: list[tuple[str, int | None, list[Spread | None]]] = [
-        (e.run.title, len(e.hold_out), [e.summary(metric) for metric in Metric])
-        for e in evaluations
-    ]
-    if band:
-        sources.append(("Two coders", None, [band.metrics.get(metric) for metric in Metric]))
-    rows: list[list[Cell]] = [
-        [code, name, trials, *(v for s in spreads for v in ((s.mean, s.sd) if s else (None, None)))]
-        for name, trials, spreads in sources
-    ]
-    return Table(header, rows)
+    for metric in Metric:
+        own = band.metrics.get(metric) if band else None
+        if intervals:
+            header += bounded_header(metric.label)
+            human += [own.mean if own else None, None, None]
+            for row, values in zip(rows, intervals, strict=True):
+                row += cells(values.get(metric))
+            continue
+        header += [metric.label, f"{metric.label} SD"]
+        spreads = [*(evaluation.summary(metric) for evaluation in evaluations), own]
+        for row, each in zip([*rows, human], spreads, strict=True):
+            row += [each.mean, each.sd] if each else [None, None]
+    return Table(header, [*rows, human] if band else rows)
+
+
+def shown_levels(evaluation: Evaluation) -> list[int]:
+    """The order of a confusion matrix's rows and columns: yes comes first, as in the paper."""
+    return [1, 0] if evaluation.levels == PRESENCE_LEVELS else list(range(len(evaluation.levels)))
 
 
 def confusion_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart:
     panels = []
     rows: list[list[Cell]] = []
-    for name, evaluation in zip(run_names(evaluations), evaluations, strict=True):
-        c = evaluation.confusion
-        counts = np.array([[c.tp, c.fp], [c.fn, c.tn]])
-        panels.append(count_grid(name, counts, ("yes", "no"), "Model", "Coder"))
-        rows.append(
-            [code, evaluation.run.title, evaluation.predictor, c.tp, c.fn, c.fp, c.tn, c.p1, c.p2]
-        )
+    yes_no = all(evaluation.levels == PRESENCE_LEVELS for evaluation in evaluations)
+    for name, own in zip(run_names(evaluations), evaluations, strict=True):
+        order, table = shown_levels(own), own.pooled.table
+        names = [own.levels[level] for level in order]
+        title = name if own.threshold is None else f"{name}, threshold {own.threshold:.2f}"
+        panels.append(count_grid(title, table.T[np.ix_(order, order)], names, "Model", "Coder"))
+        source: list[Cell] = [code, own.run.title, own.predictor]
+        if yes_no:
+            c = own.confusion
+            rows.append([*source, c.tp, c.fn, c.fp, c.tn, c.p1, c.p2])
+        else:
+            cells_ = np.ndenumerate(table)
+            rows += [[*source, own.levels[a], own.levels[b], int(n)] for (a, b), n in cells_]
+    counts = ["TP", "FN", "FP", "TN", "P1", "P2"] if yes_no else ["coder", "said", "sentences"]
     return Chart(
         f"confusion {code}",
         panels,
-        Table(["code", "model", "predictor", "TP", "FN", "FP", "TN", "P1", "P2"], rows),
-        f"Hold-out sentences by what the coder and the model said about {code}, at threshold "
-        f"{THRESHOLD}. {describe_predictors(evaluations)}",
+        Table(["code", "model", "predictor", *counts], rows),
+        f"Sentences of the {evaluations[0].place} by what the coder and the model said about "
+        f"{code}. {describe_predictors(evaluations)}",
     )
 
 
@@ -146,28 +198,50 @@ def correction_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart | No
         panels,
         Table(header, rows),
         f"How far the model over-counts (above zero) or under-counts {code}. The line follows from "
-        "P1 and P2, the shares of hold-out sentences with and without the code to which it says "
-        "yes; the points are samples of those sentences at fixed prevalences"
-        + (", some used more than once, as the hold-out is small. " if repeats else ". ")
+        "P1 and P2, the shares of sentences with and without the code to which it says yes, in the "
+        f"{evaluations[0].place}. The points are samples of those sentences at fixed prevalences"
+        + (", some used more than once, as there are few. " if repeats else ". ")
         + describe_predictors(evaluations),
     )
 
 
 def describe_predictors(evaluations: Sequence[Evaluation]) -> str:
+    if len({evaluation.predictor for evaluation in evaluations}) == 1:
+        return f"Predictor: {evaluations[0].predictor}."
     names = zip(run_names(evaluations), evaluations, strict=True)
     return "Predictor: " + "; ".join(f"{name}, {e.predictor}" for name, e in names) + "."
+
+
+def resources_in_brief(runs: Sequence[Run]) -> Table:
+    """The paper's resource table, with a column for each run."""
+    columns: list[list[Cell]] = [
+        [
+            *(run.resources.parameters, run.labelled, len(run.trials), len(run.codes)),
+            *(
+                duration(run.resources.seconds),
+                run.resources.device,
+                size(run.resources.peak_memory),
+            ),
+        ]
+        for run in runs
+    ]
+    names: list[Cell] = ["Parameters", "Labelled sentences", "Trials", "Codes", "Fitting", "Device"]
+    rows = zip([*names, "Peak memory"], *columns, strict=True)
+    return Table(["", *(run.name for run in runs)], list(rows))
 
 
 def resources_table(runs: Sequence[Run]) -> Table:
     header = ["run", "finished", "recipe", "base", "trials", "seed", "labelled sentences"]
     header += ["parameters", "fitting seconds", "device", "peak memory (MB)", "versions"]
+    header += ["all seconds", "expected seconds"]
     rows: list[list[Cell]] = [
         [
             *(run.title, run.finished[:10], run.settings.recipe.value, run.base),
-            *(run.settings.trials, run.settings.seed, run.labelled, run.resources.parameters),
+            *(len(run.trials), run.settings.seed, run.labelled, run.resources.parameters),
             *(math.ceil(run.resources.seconds), run.resources.device),
             round(run.resources.peak_memory / 1e6),
             ", ".join(f"{name} {version}" for name, version in run.resources.versions.items()),
+            *(x and math.ceil(x) for x in (run.resources.total_seconds, run.expected_seconds)),
         ]
         for run in runs
     ]

@@ -1,8 +1,10 @@
-"""The published chart of how often a code occurs (Fussell et al., figure 4)."""
+"""Charts of how often a code occurs: the estimate with its interval, and the paper's figure 4."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import Enum
 
 from labcoder.domain.phrases import count, quoted
+from labcoder.domain.questions import GroupKey
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.chart import (
     GREY,
@@ -16,95 +18,277 @@ from labcoder.figures.chart import (
     Whiskers,
     series_colour,
 )
-from labcoder.figures.performance import describe_predictors, run_names
-from labcoder.stats.results import RunPrevalence
+from labcoder.figures.performance import describe_predictors, short_names
+from labcoder.stats.findings import RunPrevalence
+from labcoder.stats.groups import Method
+from labcoder.stats.powered import MIN_RANDOM
 
 _MUCH_LEARNED = 0.25
+_UNSURE = (Method.CORRECTED, Method.MIXED, Method.CHECKED_ONLY, Method.NONE)
 
 
-def prevalence_chart(code: str, by: str | None, results: Sequence[RunPrevalence]) -> Chart:
-    groups = list(
-        {group: 0 for r in sorted(results, key=lambda r: r.not_covered) for group in r.groups}
-    )
-    evaluations = [result.evaluation for result in results]
-    width = min(0.8 / len(results), 0.16 * (len(groups) + 1))
-    bars: list[Mark] = []
-    statistical, systematic, bounded = [], [], []
-    top = 0.01
-    for index, (name, result) in enumerate(zip(run_names(evaluations), results, strict=True)):
-        shift = (index - (len(results) - 1) / 2) * width
-        values = {groups.index(g) + shift: found.value for g, found in result.groups.items()}
-        heights = [value.raw for value in values.values()]
-        bars.append(Bars(list(values), heights, width * 0.94, series_colour(index), index, name))
-        for x, value in values.items():
-            error = value.standard_error or 0
-            top = max(top, value.raw + error, value.bounded or 0)
-            if value.standard_error is not None:
-                statistical.append((x - width / 7, value.raw - error, value.raw + error))
-            if value.bounded is not None:
-                systematic.append((x + width / 7, value.raw, value.bounded))
-                bounded += [(x + width / 7, value.bounded)] if value.out_of_bounds else []
-    marks = bars
-    if statistical:
-        x_, start, end = zip(*statistical, strict=True)
-        marks.append(Whiskers(x_, start, end, width / 5, label="Statistical (± 1 SE)"))
-    if systematic:
-        x_, start, end = zip(*systematic, strict=True)
-        marks.append(Whiskers(x_, start, end, width / 5, GREY, True, "Systematic (correction)"))
-    if bounded:
-        x_, end = zip(*bounded, strict=True)
-        marks.append(Points(x_, end, INK, cross=True, label="Correction passes 0 or 1"))
-    y = Axis("Mean fraction of sentences", 0, top * 1.08)
-    return Chart(
-        f"prevalence {code}" + (f" by {by}" if by else ""),
-        [Panel(code, Axis.of_names(by or "", groups), y, marks)],
-        _table(code, by, results),
-        f"The fraction of a document’s sentences in which the model finds {code}, averaged over "
-        "documents. The statistical bar is one standard error and leaves out the model’s own "
-        "error. The grey systematic bar ends at the corrected value, which assumes that the model "
-        f"errs alike in every group. {describe_predictors(evaluations)}",
-    )
+class Way(Enum):
+    ESTIMATE = "Best estimate"
+    BY_HAND = "Hand-coded only"
+    PUBLISHED = "As in the paper"
 
 
-def prevalence_notes(result: RunPrevalence) -> list[str]:
-    notes = list(result.evaluation.notes)
+def prevalence_chart(way: Way, results: Sequence[RunPrevalence]) -> Chart:
+    """The results answer one question, each by another run."""
+    if way is Way.PUBLISHED:
+        return _published_chart(results)
+    return _estimate_chart(results[:1] if way is Way.BY_HAND else results, way is Way.BY_HAND)
+
+
+def prevalence_notes(way: Way, result: RunPrevalence) -> list[str]:
+    def named(*methods: Method) -> str:
+        return quoted(result.name(k) for k, g in result.groups.items() if g.method in methods)
+
+    notes = []
     if result.not_covered:
         notes.append(
             f"Left out: {count(result.not_covered, 'document')} imported after this run. "
-            "Train again to include them."
+            "Apply the run to include them."
         )
-    if result.evaluation.line and result.learned_from > _MUCH_LEARNED:
+    if way is Way.PUBLISHED:
+        return [*notes, *_published_notes(result)]
+    few = f"fewer than {MIN_RANDOM} random documents are coded by hand"
+    if way is Way.BY_HAND:
+        lacking = quoted(result.name(k) for k, g in result.groups.items() if not g.by_hand)
+        return [*notes, f"No estimate for {lacking}: {few}."] if lacking else notes
+    if groups := named(Method.CORRECTED):
+        notes.append(
+            f"Unchecked: {groups}, where {few}. The published correction stands in, and assumes "
+            "that the model errs there as it does elsewhere."
+        )
+    if groups := named(Method.NONE):
+        why = "there are too few documents for the published correction"
+        if not any(group.correction for group in result.groups.values()):
+            why = (
+                "the published correction needs a level that the model clearly tells from the rest"
+            )
+        notes.append(f"Unchecked, and no estimate: {groups}, where {few}, and {why}.")
+    if groups := named(Method.MIXED):
+        notes.append(
+            f"Partly unchecked: {groups}. For documents that no draw has reached, the published "
+            "correction stands in."
+        )
+    if groups := named(Method.CHECKED_ONLY):
+        notes.append(
+            f"Partly unchecked: {groups}. Documents that no draw has reached are left out."
+        )
+    estimates = {result.name(k): g.estimate for k, g in result.groups.items()}
+    if outside := [name for name, e in estimates.items() if e and e.value != e.bounded]:
+        notes.append(
+            f"The estimate passes a bound for {quoted(outside)}; it is shown at the bound."
+        )
+    return notes
+
+
+def assumption(way: Way, result: RunPrevalence) -> str:
+    if way is Way.PUBLISHED:
+        return (
+            "The statistical bar is one standard error and leaves out the model’s own error. The "
+            "grey systematic bar ends at the corrected value, which assumes that the model errs "
+            "alike in every group."
+        )
+    imported = f", the {result.imported:,} with imported labels included" if result.imported else ""
+    model = "" if way is Way.BY_HAND else "; it does not assume that the model is right"
+    return (
+        f"It assumes that each group’s hand-coded documents are a random sample{imported}{model}."
+    )
+
+
+class _Slots:
+    """Where the bars stand. A second attribute makes the series, and runs then get a panel each."""
+
+    def __init__(self, results: Sequence[RunPrevalence]) -> None:
+        labels = {
+            k: v for r in sorted(results, key=lambda r: r.not_covered) for k, v in r.labels.items()
+        }
+        self.two = len(results[0].grouping.by) == 2
+        self.names = list({own[0]: 0 for own in labels.values()})
+        self.runs = short_names([result.run for result in results])
+        seconds = {own[-1]: 0 for own in labels.values()}
+        first = [name for name in results[0].second_order if name in seconds]
+        self.series = list(dict.fromkeys([*first, *seconds])) if self.two else self.runs
+        self.width = min(0.8 / len(self.series), 0.16 * (len(self.names) + 1))
+        self._labels = labels
+
+    def place(self, run: int, key: GroupKey) -> tuple[int, int, float]:
+        """Panel, series and x."""
+        own = self._labels[key]
+        series = self.series.index(own[1]) if self.two else run
+        shift = (series - (len(self.series) - 1) / 2) * self.width
+        return run * self.two, series, self.names.index(own[0]) + shift
+
+    def panels(
+        self,
+        result: RunPrevalence,
+        bars: Mapping[tuple[int, int], Mapping[float, float]],
+        marks: Sequence[tuple[int, Mark]],
+        top: float,
+        named: bool = True,
+    ) -> list[Panel]:
+        by, (low, _) = result.grouping.by, result.measure.span
+        what = "Mean fraction of sentences" if result.measure.level else "Mean score"
+        y = Axis(what, low, low + max(top - low, result.stretched(0.01)) * 1.08)
+        panels = []
+        for panel in range(len(self.runs) if self.two else 1):
+            own: list[Mark] = [
+                Bars(
+                    list(heights),
+                    list(heights.values()),
+                    self.width * 0.94,
+                    series_colour(series),
+                    pattern=series,
+                    label=self.series[series] if named or self.two else "",
+                    floor=low,
+                )
+                for (where, series), heights in sorted(bars.items())
+                if where == panel
+            ]
+            own += [mark for where, mark in marks if where == panel]
+            title = result.measure.name + f", {self.runs[panel]}" * (self.two and named)
+            panels.append(Panel(title, Axis.of_names(by[0] if by else "", self.names), y, own))
+        return panels
+
+
+def _estimate_chart(results: Sequence[RunPrevalence], by_hand: bool) -> Chart:
+    slots, first = _Slots(results), results[0]
+    bars: dict[tuple[int, int], dict[float, float]] = {}
+    marks: list[tuple[int, Mark]] = []
+    rows: list[list[Cell]] = []
+    top = first.shown(0)
+    for index, result in enumerate(results):
+        for key, group in result.groups.items():
+            found = group.by_hand if by_hand else group.estimate
+            panel, series, x = slots.place(index, key)
+            values: list[Cell] = [None] * 3
+            height = first.shown(0)
+            if found:
+                height, low, high = map(result.shown, (found.bounded, found.low, found.high))
+                values, top = [height, low, high], max(top, high)
+                bars.setdefault((panel, series), {})[x] = height
+                marks.append(
+                    (panel, Whiskers([x], [low], [high], slots.width / 3, label="95% interval"))
+                )
+            if not found or (group.method in _UNSURE and not by_hand):
+                marks.append((panel, Points([x], [height], INK, cross=True, label="Unchecked")))
+            sizes: list[Cell] = [len(group.documents), group.hand_coded, group.random]
+            how: list[Cell] = [] if by_hand else [group.method.value, group.slope, result.run.title]
+            rows.append([first.measure.name, *result.labels[key], *sizes, *values, *how])
+    header = ["code", *(first.grouping.by or ["group"]), "documents", "hand-coded", "at random"]
+    header += ["estimate", "95% low", "95% high", *([] if by_hand else ["method", "b", "model"])]
+    how_ = (
+        "From the hand-coded documents alone"
+        if by_hand
+        else "Prediction-powered: hand-coded documents, sharpened by the model’s outputs for all"
+    )
+    return Chart(
+        _name("hand-coded" if by_hand else "estimate", first),
+        slots.panels(first, bars, marks, top, named=not by_hand),
+        Table(header, rows),
+        f"{_subject(first)} {first.grouping.limits}{how_}, with a 95% interval. "
+        + assumption(Way.BY_HAND if by_hand else Way.ESTIMATE, first),
+    )
+
+
+def _published_chart(results: Sequence[RunPrevalence]) -> Chart:
+    slots, first = _Slots(results), results[0]
+    bars: dict[tuple[int, int], dict[float, float]] = {}
+    marks: list[tuple[int, Mark]] = []
+    top, cap = first.shown(0), slots.width / 5
+    for index, result in enumerate(results):
+        for key, group in result.groups.items():
+            value, (panel, series, x) = group.published, slots.place(index, key)
+            raw, error = result.shown(value.raw), result.stretched(value.standard_error or 0)
+            bars.setdefault((panel, series), {})[x] = raw
+            top, left, right = (
+                max(top, raw + error, value.bounded or 0),
+                x - slots.width / 7,
+                x + slots.width / 7,
+            )
+            own: list[Mark] = []
+            if value.standard_error is not None:
+                own.append(
+                    Whiskers(
+                        [left], [raw - error], [raw + error], cap, label="Statistical (± 1 SE)"
+                    )
+                )
+            if value.bounded is not None:
+                own.append(
+                    Whiskers(
+                        [right], [raw], [value.bounded], cap, GREY, True, "Systematic (correction)"
+                    )
+                )
+                if value.out_of_bounds:
+                    own.append(
+                        Points(
+                            [right],
+                            [value.bounded],
+                            INK,
+                            cross=True,
+                            label="Correction passes 0 or 1",
+                        )
+                    )
+            marks += [(panel, mark) for mark in own]
+    return Chart(
+        _name("prevalence", first),
+        slots.panels(first, bars, marks, top),
+        _published_table(results),
+        f"{_subject(first)} {first.grouping.limits}The bars count the model’s decisions. "
+        f"{assumption(Way.PUBLISHED, first)} "
+        f"{describe_predictors([r.evaluation for r in results])}",
+    )
+
+
+def _published_notes(result: RunPrevalence) -> list[str]:
+    notes, values = (
+        list(result.evaluation.notes),
+        {result.name(k): g.published for k, g in result.groups.items()},
+    )
+    if any(g.correction for g in result.groups.values()) and result.learned_from > _MUCH_LEARNED:
         notes.append(
             f"The model learned from {result.learned_from:.0%} of these documents. It errs less on "
             "those than on the hold-out, so the correction may overshoot."
         )
-    if outside := [name for name, group in result.groups.items() if group.value.out_of_bounds]:
+    if outside := [name for name, value in values.items() if value.out_of_bounds]:
         notes.append(
             f"The correction passes 0 or 1 for {quoted(outside)}; it is shown at the bound."
         )
-    if single := [name for name, group in result.groups.items() if group.value.documents == 1]:
+    if single := [name for name, value in values.items() if value.documents == 1]:
         notes.append(f"A single document has no standard error: {quoted(single)}.")
     return notes
 
 
-def _table(code: str, by: str | None, results: Sequence[RunPrevalence]) -> Table:
-    header = ["code", "model", by or "group", "documents", "hand-coded", "raw", "standard error"]
-    header += ["corrected", "95% low", "95% high", "predictor", "note"]
+def _published_table(results: Sequence[RunPrevalence]) -> Table:
+    header = ["code", "model", *(results[0].grouping.by or ["group"]), "documents", "hand-coded"]
+    header += ["raw", "standard error", "corrected", "95% low", "95% high", "predictor", "note"]
     rows: list[list[Cell]] = []
     for result in results:
-        for name, group in result.groups.items():
-            value = group.value
-            note = (
-                f"shown at the bound; the formula gives {value.corrected:.4f}"
-                if value.out_of_bounds
-                else ""
-            )
+        for key, group in result.groups.items():
+            value, bar, error = group.published, group.corrected, group.published.standard_error
+            note = f"shown at the bound; the formula gives {value.corrected or 0:.4f}"
             rows.append(
                 [
-                    *(code, result.evaluation.run.title, name, value.documents, group.hand_coded),
-                    *(value.raw, value.standard_error, value.bounded),
-                    *(group.interval or (None, None)),
-                    *(result.evaluation.predictor, note),
+                    *(result.measure.name, result.run.title, *result.labels[key]),
+                    *(value.documents, group.hand_coded, result.shown(value.raw)),
+                    *(error and result.stretched(error), value.bounded),
+                    *((bar.low, bar.high) if bar else (None, None)),
+                    *(result.evaluation.predictor, note if value.out_of_bounds else ""),
                 ]
             )
     return Table(header, rows)
+
+
+def _subject(result: RunPrevalence) -> str:
+    if result.measure.level is None:
+        return f"A document’s {result.measure.name}, averaged over documents."
+    name = result.measure.name
+    return f"The fraction of a document’s sentences with {name}, averaged over documents."
+
+
+def _name(kind: str, result: RunPrevalence) -> str:
+    by = result.grouping.title
+    return f"{kind} {result.measure.name}" + (f" by {by}" if by else "")

@@ -1,5 +1,7 @@
 """A job folder holds all that a training needs, and a run folder all that it gives."""
 
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,29 +9,85 @@ import numpy as np
 
 from labcoder.domain.arrays import Floats
 from labcoder.domain.documents import Language
+from labcoder.domain.prompts import Prompt
 from labcoder.domain.records import from_json, to_json
-from labcoder.domain.runs import Resources, TrainSettings, Trial
+from labcoder.domain.runs import Resources, TrainSettings, Trial, Tuning
+from labcoder.formats.writing import write_file
+from labcoder.models.classifier import Examples, Lesson
+
+
+@dataclass(frozen=True)
+class JobCode:
+    name: str
+    levels: int
+    prompt: Prompt | None = None
 
 
 @dataclass(frozen=True)
 class JobDocument:
     id: int
     texts: list[str]
-    labels: list[list[int]] | None
-    """For each segment and code. None outside training, so no worker sees a hold-out label."""
+    labels: list[list[int]] | None = None
+    """For each segment and code. None outside the trials, so no worker sees a hold-out label."""
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One model: a trial of one code, or of all codes together."""
+
+    name: str
+    codes: tuple[int, ...]
+    trial: int
 
 
 @dataclass(frozen=True)
 class Job:
     settings: TrainSettings
     language: Language
-    codes: tuple[str, ...]
+    codes: tuple[JobCode, ...]
     trials: tuple[Trial, ...]
     documents: list[JobDocument]
+    seconds: tuple[float, float] = (1, 1)
+    """As forecast for one fit: for learning, and for coding every sentence."""
+
+    @property
+    def fits(self) -> list[Fit]:
+        return fits(self.settings, len(self.codes), len(self.trials))
+
+    def lesson(self, fit: Fit) -> Lesson:
+        trial, codes = self.trials[fit.trial], [self.codes[code] for code in fit.codes]
+        return Lesson(
+            self.examples(trial.training, fit.codes),
+            self.examples(trial.validation, fit.codes),
+            [code.levels for code in codes],
+            trial.seed,
+            codes[0].prompt,
+        )
+
+    def examples(self, documents: Sequence[int], codes: Sequence[int]) -> Examples:
+        wanted = set(documents)
+        chosen = [document for document in self.documents if document.id in wanted]
+        rows = [row for document in chosen for row in document.labels or ()]
+        labels = np.array(rows, np.int64).reshape(len(rows), len(self.codes))
+        return Examples([document.texts for document in chosen], labels[:, list(codes)])
+
+
+@dataclass(frozen=True)
+class Results:
+    resources: Resources
+    tunings: tuple[tuple[Tuning, ...], ...]
+    """For each code and trial; empty for a published recipe."""
+
+
+def fits(settings: TrainSettings, codes: int, trials: int) -> list[Fit]:
+    if settings.recommended:
+        return [Fit(f"trial-{trial + 1}", tuple(range(codes)), trial) for trial in range(trials)]
+    pairs = ((code, trial) for code in range(codes) for trial in range(trials))
+    return [Fit(f"code-{code + 1}-trial-{trial + 1}", (code,), trial) for code, trial in pairs]
 
 
 def write_job(folder: Path, job: Job) -> None:
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     (folder / "job.json").write_text(to_json(job), encoding="utf-8")
 
 
@@ -37,19 +95,28 @@ def read_job(folder: Path) -> Job:
     return from_json(Job, (folder / "job.json").read_bytes())
 
 
-def weights_folder(folder: Path, code: int, trial: int) -> Path:
-    return folder / "weights" / f"code-{code + 1}-trial-{trial + 1}"
+def weights_folder(folder: Path, fit: Fit) -> Path:
+    return folder / "weights" / fit.name
 
 
-def write_results(folder: Path, outputs: Floats, resources: Resources) -> None:
-    """`outputs` is indexed by code, trial, and segment in the job's order."""
-    np.save(folder / "outputs.npy", outputs)
-    (folder / "resources.json").write_text(to_json(resources), encoding="utf-8")
+def write_record(path: Path, record: object) -> None:
+    write_file(path, to_json(record).encode())
 
 
-def read_outputs(folder: Path) -> Floats:
-    return np.asarray(np.load(folder / "outputs.npy", allow_pickle=False))
+def write_array(path: Path, values: Floats) -> None:
+    content = io.BytesIO()
+    np.save(content, values)
+    write_file(path, content.getvalue())
 
 
-def read_resources(folder: Path) -> Resources:
-    return from_json(Resources, (folder / "resources.json").read_bytes())
+def read_array(path: Path) -> Floats:
+    return np.asarray(np.load(path, allow_pickle=False))
+
+
+def outputs_path(folder: Path) -> Path:
+    """Outputs by column, trial, and segment in the job's order. Each code has its `columns`."""
+    return folder / "outputs.npy"
+
+
+def results_path(folder: Path) -> Path:
+    return folder / "results.json"

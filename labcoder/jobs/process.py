@@ -15,7 +15,8 @@ from labcoder.jobs.messages import Message, Progress
 
 
 class Worker:
-    def __init__(self, *arguments: str) -> None:
+    def __init__(self, *arguments: str, **variables: str) -> None:
+        """`variables` join its environment, where other users cannot read them."""
         self.done = False
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
         # -P keeps the current folder, which may be someone else's study, off the import path.
@@ -24,7 +25,7 @@ class Worker:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"LABCODER_PARENT": str(os.getpid())},
+            env=os.environ | variables | {"LABCODER_PARENT": str(os.getpid())},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -65,7 +66,7 @@ class Worker:
         error = (
             f"The background process stopped unexpectedly (exit code {self._process.wait()}). "
             "The usual cause is too little memory: close other programs, or use a smaller model. "
-            "The study is unchanged."
+            "Your labels are safe."
         )
         # Read only if no last word came before it.
         self._messages.put(Message(error=error))

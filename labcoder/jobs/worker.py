@@ -1,4 +1,4 @@
-"""The worker process: `python -m labcoder.jobs.worker train JOB RUN`, or `download NAME`."""
+"""The worker process: `python -m labcoder.jobs.worker TASK ARGUMENT...`."""
 
 import os
 import sys
@@ -13,6 +13,7 @@ import psutil
 from labcoder.domain.errors import explained_file_errors
 from labcoder.domain.progress import seconds_left
 from labcoder.domain.records import to_json
+from labcoder.domain.runs import Device, Precision
 from labcoder.jobs.crash_log import explain
 from labcoder.jobs.messages import Message, Progress
 
@@ -53,12 +54,19 @@ def main(task: str, *arguments: str) -> None:
     try:
         if task == "download":
             _download(arguments[0], send)
+        elif task == "measure":
+            _measure(Device(arguments[0]), Precision(arguments[1]), send)
         else:
-            from labcoder.jobs.training import run_job
+            from labcoder.jobs.learning_curve import write_curve
+            from labcoder.jobs.training import apply_run, run_job
 
-            job, run = map(Path, arguments)
-            with explained_file_errors(run):
-                run_job(job, run, send, watch.peak_memory)
+            job, target = map(Path, arguments)
+            with explained_file_errors(target):
+                if task == "curve":
+                    write_curve(job, target, send)
+                else:
+                    work = {"train": run_job, "apply": apply_run}[task]
+                    work(job, target, send, watch.peak_memory)
         last = Message(done=True)
     except Exception as error:
         last = Message(error=explain(error))
@@ -66,15 +74,31 @@ def main(task: str, *arguments: str) -> None:
         print(to_json(last), file=channel)
 
 
+def _measure(device: Device, precision: Precision, send: Callable[[Progress], None]) -> None:
+    def report(share: float) -> None:
+        send(Progress("Measuring this computer, once", share))
+
+    report(0)
+    from labcoder.models.computer import remember_computer
+    from labcoder.models.neural.rehearsal import rehearse
+
+    computer = rehearse(device, precision, report)
+    with explained_file_errors(Path.home()):
+        remember_computer(device, precision, computer)
+
+
 def _download(name: str, send: Callable[[Progress], None]) -> None:
     # Plain HTTPS: the Hub's other transport keeps logs and a second cache of its own.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1")
     from labcoder.models.download import download
 
-    started = time.monotonic()
+    started, had = time.monotonic(), 0.0
 
     def report(share: float) -> None:
-        send(Progress(f"Downloading {name}", share, seconds_left(started, share)))
+        nonlocal had
+        had = had or share  # What an earlier try fetched says nothing about the pace.
+        left = seconds_left(started, (share - had) / (1 - had)) if had < 1 else None
+        send(Progress(f"Downloading {name}", share, left))
 
     report(0)
     download(name, report)

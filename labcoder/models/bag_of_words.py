@@ -22,11 +22,11 @@ from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
 from labcoder.domain.progress import OnProgress
 from labcoder.domain.runs import TrainSettings
-from labcoder.models.classifier import Documents, Examples, ModelFacts, OnStep, flatten
+from labcoder.models.classifier import Documents, Lesson, ModelFacts, OnStep, flatten
 from labcoder.text.tokens import tokens
 
 # Every trial and code reads the same sentences.
-_tokens = cache(tokens)
+cached_tokens = cache(tokens)
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,14 @@ class BagOfWords:
         self._language = language
         self._regressions: list[_Regression] = []
 
-    def fit(self, examples: Examples, seed: int, on_step: OnStep) -> None:
+    def fit(self, lesson: Lesson, on_step: OnStep, checkpoint: Path | None = None) -> None:
         self._regressions = []
-        codes = examples.labels.shape[1]
+        codes = len(lesson.levels)
         for code in range(codes):
-            texts, labels = examples.judged(code)
-            vocabulary = sorted({word for text in texts for word in _tokens(text, self._language)})
+            texts, labels = lesson.training.judged(code)
+            vocabulary = sorted(
+                {word for text in texts for word in cached_tokens(text, self._language)}
+            )
             if not vocabulary:
                 raise UserError("The coded sentences hold no words to learn from.")
             presence = self._presence(texts, vocabulary)
@@ -72,7 +74,7 @@ class BagOfWords:
         on_progress(1)
         return np.asarray(expit(np.column_stack(scores)))
 
-    def facts(self) -> ModelFacts:
+    def facts(self, documents: Documents) -> ModelFacts:
         return ModelFacts(sum(len(model.weights) for model in self._regressions), "cpu")
 
     def save(self, folder: Path) -> None:
@@ -93,6 +95,8 @@ class BagOfWords:
 
     def _presence(self, texts: Sequence[str], vocabulary: list[str]) -> csr_matrix:
         counter = CountVectorizer(
-            analyzer=lambda text: _tokens(text, self._language), vocabulary=vocabulary, binary=True
+            analyzer=lambda text: cached_tokens(text, self._language),
+            vocabulary=vocabulary,
+            binary=True,
         )
         return counter.transform(texts)

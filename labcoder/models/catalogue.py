@@ -1,14 +1,18 @@
 """The pretrained models on offer, and where one lies on this computer."""
 
 import re
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 from labcoder.domain.documents import Language
-from labcoder.domain.errors import UserError
+from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.records import from_json
+from labcoder.domain.runs import Family
+from labcoder.models.shape import Shape, read_shape
 
 _NEEDED = {
     "config.json": ("config.json",),
@@ -21,18 +25,39 @@ _NEEDED = {
 class Pretrained:
     name: str
     title: str
-    language: Language
+    languages: tuple[Language, ...]
     bytes: int
     licence: str
+    gated: bool
+    """Its makers give it only to those who have accepted the licence."""
+    shape: Shape
 
 
 @cache
 def catalogue() -> list[Pretrained]:
+    """Within a family, the better ones first."""
     return from_json(list[Pretrained], (files("labcoder") / "resources/models.json").read_bytes())
 
 
-def default_base(language: Language) -> str:
-    return next(model.name for model in catalogue() if model.language is language)
+def listed(name: str) -> Pretrained | None:
+    return next((model for model in catalogue() if model.name == hub_name(name)), None)
+
+
+def suitable(family: Family, language: Language) -> list[Pretrained]:
+    """What may be chosen on the user's behalf."""
+    return [
+        model
+        for model in catalogue()
+        if model.shape.family is family
+        and language in model.languages
+        and (not model.gated or downloaded(model.name))
+    ]
+
+
+def shape_of(base: str) -> Shape:
+    """Also of a listed model that is yet to be downloaded."""
+    model = None if Path(base).is_dir() else listed(base)
+    return model.shape if model else read_shape(locate(base))
 
 
 def hub_name(name: str) -> str | None:
@@ -80,5 +105,30 @@ def missing_parts(folder: Path) -> list[str]:
     ]
 
 
-def weight_bytes(folder: Path) -> int:
-    return sum(file.stat().st_size for file in folder.glob("model*.safetensors"))
+def bytes_here(name: str) -> int:
+    """Of a finished download, or of one that was interrupted."""
+    own = {file.resolve() for file in _cache_folder(name).glob("snapshots/*/*")}
+    return sum(file.stat().st_size for file in own if file.is_file())
+
+
+def delete(name: str) -> None:
+    with explained_file_errors(folder := _cache_folder(name)):
+        shutil.rmtree(folder)
+
+
+def others_here() -> list[str]:
+    """Unlisted models in the cache that could be trained."""
+    found = []
+    for folder in sorted(_cache_folder("any").parent.glob("models--*")):
+        name = folder.name.removeprefix("models--").replace("--", "/")
+        with suppress(UserError):
+            if hub_name(name) == name and not listed(name):
+                read_shape(locate(name))
+                found.append(name)
+    return found
+
+
+def _cache_folder(name: str) -> Path:
+    from huggingface_hub import constants  # Slow to import.
+
+    return Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"

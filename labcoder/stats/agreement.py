@@ -39,13 +39,20 @@ def tables_by_document(first: Ints, second: Ints, documents: Ints, levels: int) 
 
 def cohen_kappa(table: Ints) -> float | None:
     """(p_o - p_e) / (1 - p_e), after Cohen (1960); None where chance agreement p_e is 1."""
-    return _defined(_kappas(table, 1 - np.eye(len(table))))
+    return defined(kappas(table, 1 - np.eye(len(table))))
 
 
 def quadratic_kappa(table: Ints) -> float | None:
     """Kappa with weights (i - j)² over the declared levels, after Cohen (1968)."""
     steps = np.arange(len(table), dtype=float)
-    return _defined(_kappas(table, np.subtract.outer(steps, steps) ** 2))
+    return defined(kappas(table, np.subtract.outer(steps, steps) ** 2))
+
+
+def mean_quadratic_kappa(first: Ints, second: Ints, items: Ints, levels: int) -> float | None:
+    """The mean over items, since pooling them would give credit for easy and hard items."""
+    tables = (cross_table(first[items == i], second[items == i], levels) for i in np.unique(items))
+    values = [value for value in map(quadratic_kappa, tables) if value is not None]
+    return float(np.mean(values)) if values else None
 
 
 def kappa_interval(by_document: Ints, seed: int = 0) -> Interval | None:
@@ -64,7 +71,7 @@ def kappa_interval(by_document: Ints, seed: int = 0) -> Interval | None:
         margin = Z_95 * _standard_error(total, kappa)
         return Interval(max(kappa - margin, -1), min(kappa + margin, 1), IntervalMethod.FORMULA)
     tables = resampled_sums(by_document, np.random.default_rng(seed))
-    low, high = np.nanquantile(_kappas(tables, 1 - np.eye(len(total))), [0.025, 0.975])
+    low, high = np.nanquantile(kappas(tables, 1 - np.eye(len(total))), [0.025, 0.975])
     return Interval(float(low), float(high), IntervalMethod.DOCUMENTS)
 
 
@@ -76,7 +83,7 @@ def resampled_sums(rows: Ints | Floats, rng: np.random.Generator) -> Floats:
     return np.tensordot(times.astype(float), kinds.astype(float), axes=1)
 
 
-def _kappas(tables: Ints | Floats, weights: Floats) -> Floats:
+def kappas(tables: Ints | Floats, weights: Floats) -> Floats:
     """1 - observed / expected weighted disagreement, over any leading axes."""
     first, second = tables.sum(axis=-1), tables.sum(axis=-2)
     observed = (tables * weights).sum(axis=(-2, -1)) * first.sum(axis=-1)
@@ -95,5 +102,5 @@ def _standard_error(table: Ints, kappa: float) -> float:
     return float(np.sqrt(max(spread, 0) / table.sum()) / (1 - chance))
 
 
-def _defined(value: Floats) -> float | None:
+def defined(value: Floats) -> float | None:
     return None if np.isnan(value) else float(value)

@@ -1,5 +1,6 @@
 """Random choices of documents. None of them looks at a hold-out label."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
@@ -54,6 +55,12 @@ def stratified_sample(strata: Mapping[int, str], each: int, seed: int) -> list[i
     )
 
 
+def in_turns(lists: Iterable[Sequence[int]]) -> tuple[int, ...]:
+    """The first of each, then the second of each, and so on."""
+    turns = itertools.zip_longest(*lists)
+    return tuple(document for turn in turns for document in turn if document is not None)
+
+
 def choose_hold_out(
     strata: Mapping[Unit, tuple[str, ...]], seed: int, at_least_one: bool
 ) -> list[Unit]:
@@ -92,9 +99,21 @@ def choose_hold_out(
     return [units[index] for index in min((sample() for _ in range(_TRIES)), key=imbalance)]
 
 
-def choose_validation(units: Sequence[Unit], rng: np.random.Generator) -> set[int]:
-    """About 27% of the documents, the published 50 of 184, in whole units."""
-    wanted = VALIDATION_SHARE * sum(map(len, units))
+def deal_folds(units: Sequence[Unit], folds: int, rng: np.random.Generator) -> list[list[Unit]]:
+    """At random, the largest units first and each to the fold with the fewest documents."""
+    dealt: list[list[Unit]] = [[] for _ in range(folds)]
+    sizes = np.zeros(folds)
+    for unit in sorted((units[i] for i in rng.permutation(len(units))), key=len, reverse=True):
+        dealt[fold := int(sizes.argmin())].append(unit)
+        sizes[fold] += len(unit)
+    return dealt
+
+
+def choose_validation(
+    units: Sequence[Unit], rng: np.random.Generator, share: float = VALIDATION_SHARE
+) -> set[int]:
+    """In whole units; by default about 27% of the documents, the published 50 of 184."""
+    wanted = share * sum(map(len, units))
     shuffled = [units[index] for index in rng.permutation(len(units))]
     chosen: set[int] = set()
     for unit in shuffled:

@@ -13,6 +13,9 @@ from labcoder.study.coders import primary_first
 from labcoder.study.documents import layout
 from labcoder.study.store import Change, Study, cached, new_id
 
+IMPORT = "import"
+"""The name of the action that imports files."""
+
 
 def add_codings(study: Study, codings: Iterable[Coding], codes: Iterable[Code]) -> None:
     revisions = {code.id: code.revision for code in codes}
@@ -77,6 +80,16 @@ def coded_documents(study: Study) -> tuple[set[int], set[int]]:
     read = read.reshape(len(every_code), len(rows))
     started = set(rows.documents[rows.counted & read.any(axis=0)].tolist())
     return started, started - set(rows.documents[rows.counted & ~read.all(axis=0)].tolist())
+
+
+def imported_documents(study: Study) -> set[int]:
+    """Those with a label that came from a file."""
+    rows = study.query(
+        "SELECT DISTINCT document FROM coding JOIN segment ON segment.id = segment WHERE "
+        "coding.action IN (SELECT seq FROM action WHERE name = ? AND NOT undone)",
+        IMPORT,
+    )
+    return {document for (document,) in rows}
 
 
 def revision_in_use(study: Study, code: Code) -> bool:

@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.study import runs
 from labcoder.study.store import Study, explained_errors, new_id
+from labcoder.study.upgrade import FORMAT, format_of, migrate, upgrade_file, upgraded_in_memory
 
 DATABASE = "study.sqlite"
-FORMAT = 1
 _APPLICATION = int.from_bytes(b"LbCd")
 
 
@@ -32,8 +32,9 @@ def create(folder: Path) -> Study:
         with closing(sqlite3.connect(folder / DATABASE)) as connection:
             connection.executescript(
                 f"BEGIN; {schema} INSERT INTO state VALUES ('id', {new_id()});"
-                f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT}; COMMIT;"
+                f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = 1; COMMIT;"
             )
+            migrate(connection)
     return open_study(folder)
 
 
@@ -47,10 +48,13 @@ def open_study(folder: Path, *, read_only: bool = False) -> Study:
     with ExitStack() as stack, explained_file_errors(folder), explained_errors(folder):
         if not read_only:
             _lock(folder, stack)
-        # The default rollback journal stays: WAL is unsafe on network shares and synced folders.
-        connection = sqlite3.connect(folder / DATABASE, isolation_level=None, timeout=10)
-        stack.enter_context(closing(connection))
+        connection = _connect(folder, stack)
         _check_format(folder, connection)
+        if format_of(connection) < FORMAT and read_only:
+            connection = stack.enter_context(closing(upgraded_in_memory(connection)))
+        elif format_of(connection) < FORMAT:
+            upgrade_file(connection, folder / DATABASE)
+            connection = _connect(folder, stack)
         connection.executescript(
             "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
             f"PRAGMA query_only = {read_only};"
@@ -60,6 +64,12 @@ def open_study(folder: Path, *, read_only: bool = False) -> Study:
         _tidy(study)
         study.on_close.callback(_tidy, study)
     return study
+
+
+def _connect(folder: Path, stack: ExitStack) -> sqlite3.Connection:
+    # The default rollback journal stays: WAL is unsafe on network shares and synced folders.
+    connection = sqlite3.connect(folder / DATABASE, isolation_level=None, timeout=10)
+    return stack.enter_context(closing(connection))
 
 
 def _lock(folder: Path, stack: ExitStack) -> None:
@@ -74,12 +84,12 @@ def _lock(folder: Path, stack: ExitStack) -> None:
 def _check_format(folder: Path, connection: sqlite3.Connection) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
         raise UserError(f"{folder / DATABASE} is not a labcoder study.")
-    if connection.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
+    if format_of(connection) > FORMAT:
         raise UserError(f"The study in {folder} is from a newer labcoder. Update this one.")
 
 
 def _tidy(study: Study) -> None:
-    """Erase what was undone or removed, and what an interrupted training left behind."""
+    """Erase what was undone or removed, and the text that an interrupted training left behind."""
     # A full disk must not keep a study from opening or closing; the next time catches up.
     with suppress(UserError):
         with study.transaction():

@@ -13,8 +13,16 @@ from labcoder.study.store import Change, Study, cached
 @cached(Change.RUNS)
 def runs(study: Study) -> list[Run]:
     """Oldest first."""
-    rows = study.query("SELECT json FROM run WHERE id NOT IN removed ORDER BY action")
-    return [from_json(Run, text) for (text,) in rows]
+    return [run for run, removed in all_runs(study) if not removed]
+
+
+def all_runs(study: Study) -> list[tuple[Run, bool]]:
+    """Each run that was ever finished, and whether it has been deleted."""
+    rows = study.query(
+        "SELECT ifnull((SELECT json FROM run_version WHERE run = run.id AND action NOT IN undone "
+        "ORDER BY seq DESC), json), id IN removed FROM run ORDER BY action"
+    )
+    return [(from_json(Run, text), bool(removed)) for text, removed in rows]
 
 
 def next_name(study: Study, model: ModelKind) -> str:
@@ -27,6 +35,10 @@ def add_run(study: Study, run: Run) -> None:
     study.append("run", "id, name, json", [(run.id, run.name, to_json(run))])
 
 
+def store_version(study: Study, run: Run) -> None:
+    study.append("run_version", "run, json", [(run.id, to_json(run))])
+
+
 def run_folder(study: Study, name: str) -> Path:
     # The name comes from a database that someone else may have written.
     if not re.fullmatch(r"[a-z0-9-]+", name):
@@ -35,8 +47,13 @@ def run_folder(study: Study, name: str) -> Path:
 
 
 def working_folder(study: Study) -> Path:
-    """Where jobs wait and unfinished runs grow."""
+    """Where a job's copy of the text lies while a worker needs it."""
     return study.folder / "runs" / ".working"
+
+
+def queue_folder(study: Study) -> Path:
+    """Where trainings wait and unfinished runs grow."""
+    return study.folder / "runs" / ".queue"
 
 
 def removed_folders(study: Study) -> list[Path]:

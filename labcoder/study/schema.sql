@@ -1,4 +1,5 @@
--- Format 1. Rows are appended, never overwritten. Each belongs to the action that made it and
+-- Format 1; the files in migrations/ lead from it to today's, also for a new study.
+-- Rows are appended, never overwritten. Each belongs to the action that made it and
 -- counts unless that action is undone; where several rows speak of one thing, the last one holds.
 -- Every `id` is a random 62-bit number, and so unique across computers. `seq` and `number` only
 -- give an order within this study.

@@ -18,7 +18,7 @@ T = TypeVar("T")
 # Children first. Segments and the history of codings go with their documents and codes.
 _ERASED_WHEN_UNDONE = (
     *("settings", "removal", "attribute", "placement", "draw", "document", "item"),
-    *("code_version", "code", "coder_name", "coder"),
+    *("code_version", "code", "coder_name", "coder", "run_version"),
 )
 
 

@@ -5,9 +5,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from labcoder.domain.phrases import count, time_left
+from labcoder.domain.runs import Run
 from labcoder.study.store import Study
 from labcoder.ui.background import Background
+from labcoder.ui.watcher import Watcher
 from labcoder.workflows.coding import CodingSession
+from labcoder.workflows.training import Applying
 
 
 class Step(Enum):
@@ -35,6 +39,8 @@ class Desk(QObject):
         self.study = study
         self.background = background
         self.session = CodingSession(study)
+        self.applying = Watcher(self)
+        self.applying.changed.connect(self._show_applying)
         # Not Documents or the desktop, which cloud services often sync.
         self.export_folder = study.folder.parent
 
@@ -43,6 +49,19 @@ class Desk(QObject):
 
     def say(self, text: str) -> None:
         self.said.emit(text)
+
+    def apply(self, run: Run) -> None:
+        """Code the documents that came after a run."""
+        self.applying.start(f"Applying {run.name}", lambda: Applying(self.study, run))
+
+    def _show_applying(self) -> None:
+        work, news = self.applying.work, self.applying.progress
+        if isinstance(work, Applying):
+            self._applied = work
+            self.say(f"{news.stage} ({news.share:.0%}{time_left(news.seconds_left)})")
+        else:
+            done = f"Coded {count(len(self._applied.documents), 'new document')}."
+            self.say(self.applying.problem or " ".join([done, *self._applied.notices]))
 
     def exported(self, folder: Path, what: str) -> None:
         self.export_folder = folder

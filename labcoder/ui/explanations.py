@@ -13,40 +13,53 @@ independent and so tends to be too narrow."""
 
 TRAINING = """\
 About 12% of the coded documents form the hold-out. No model ever learns from them, so they can \
-test it. Documents join the hold-out as coding goes on, and never leave it.
+test it. Documents join the hold-out as coding goes on, and never leave it. For a small study, \
+cross-validation (under Advanced) tests on all the other coded documents in turn.
 
-Each trial divides the other documents afresh, 73% for training and 27% for validation, and trains \
-one yes/no model for each code. The spread over trials shows how much depends on luck.
+Bag of words weighs the words that a sentence has. BERT and LLaMA are language models that also \
+read their order. Prompted LLaMA is also told what your codebook says. Few-shot LLaMA is not \
+trained at all: it gets the codebook and four examples, and replies yes or no.
 
-Both models follow Fussell, Flynn, Damle, Fox and Holmes. Bag of words weighs the words that a \
-sentence has. BERT is a language model that also reads their order. Each sees one sentence at a \
-time, and says yes where its output is above 0.5."""
+The published recipes follow Fussell, Flynn, Damle, Fox and Holmes: one yes/no model for each \
+code, which reads each sentence alone and says yes above 0.5. The recommended recipes read the \
+neighbouring sentences too, learn all codes at once, and choose their threshold on validation data.
+
+Each trial learns from another part of the documents. Five trials give the narrowest intervals in \
+Results, and one trial takes a fifth of the time."""
 
 MODELS = """\
-Every figure here is measured on the hold-out: coded documents that no model has learned from.
+Compare and choose on validation data. A recommended model was tuned on it, so it flatters that \
+model a little. The hold-out, which nothing has learned from, gives the figures to publish, but \
+only as long as you do not choose by it. The report says how many runs were scored on it.
 
-AUC is the chance that a sentence with the code gets a higher output than one without it: 0.5 is \
-guessing and 1 is perfect. Accuracy is the share of sentences on which model and coder agree; for \
-a rare code it is high even if the model never says yes. Balanced accuracy averages the agreement \
-on sentences with the code and on those without.
+Kappa is the agreement with the coder beyond chance. Precision is the share of the model’s yeses \
+that the coder shares, and recall the share of the coder’s that the model finds. AUC is the chance \
+that a sentence with the code gets a higher output than one without: 0.5 is guessing. Accuracy is \
+high for a rare code even if the model never says yes; balanced accuracy is not.
 
-The human band scores one coder against another in the same way, on 1,000 random halves of the \
-documents that they share. A model inside the band is about as good as a second coder.
+The intervals come from resampling whole documents 1,000 times. The human band scores one coder \
+against another, on random halves of the documents that they share. Without a second coder, the \
+words for kappa are those of Landis and Koch (1977).
 
 P1 is how often the model says yes to a sentence with the code, and P2 to one without. If it finds \
-the code in a fraction E of sentences, a coder would find it in (E − P2) / (P1 − P2). The \
-sampled points check this line. Their own fitted line is always a little flatter, as chance moves \
-each sample."""
+the code in a fraction E of sentences, a coder would find it in (E − P2) / (P1 − P2). The sampled \
+points check this line."""
 
 RESULTS = """\
-For each document, labcoder takes the fraction of sentences in which the model finds the code. A \
-bar is the mean of those fractions over a group’s documents.
+A document’s value is the fraction of its sentences with the code, and a group’s is the mean over \
+its documents.
 
-The statistical bar is one standard error of that mean. It shows how much documents differ, and \
-leaves out the model’s mistakes: it is not a 95% interval for the true value.
+The best estimate is prediction-powered. It starts from the documents that were drawn at random \
+and coded by hand, and uses the model only to tell whether those happen to be unusual for their \
+group. A poor model makes the interval wider, not wrong. Unless you pick runs, it uses the one \
+that agrees best with the coder on validation data.
 
-The grey systematic bar runs to the corrected value, which allows for the model’s mistakes on the \
-hold-out. It assumes that the model errs alike in every group.
+A group with fewer than five such documents is unchecked. The published correction stands in, \
+which assumes that the model errs there as it does on the hold-out.
 
-The numbers also give a 95% interval for the corrected value, from resampling the group’s \
-documents and the hold-out’s. It rests on the same assumption, and needs five documents in each."""
+The paper’s figure counts the model’s decisions. Its statistical bar leaves out the model’s \
+mistakes, and its grey bar runs to the corrected value. That comes from the hold-out, so showing \
+it counts as scoring the runs there.
+
+A difference is clear if its 95% interval excludes zero. Among all pairs the intervals are \
+widened, so that they hold together."""

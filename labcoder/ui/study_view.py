@@ -12,11 +12,12 @@ from labcoder.ui.pages.agreement import AgreementPage
 from labcoder.ui.pages.code import CodePage
 from labcoder.ui.pages.codebook import CodebookPage
 from labcoder.ui.pages.documents import DocumentsPage
-from labcoder.ui.pages.models import ModelsPage
+from labcoder.ui.pages.models.page import ModelsPage
 from labcoder.ui.pages.page import Page
-from labcoder.ui.pages.results import ResultsPage
-from labcoder.ui.pages.train import TrainPage
+from labcoder.ui.pages.results.page import ResultsPage
+from labcoder.ui.pages.train.page import TrainPage
 from labcoder.ui.rail import Rail
+from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import row
 from labcoder.workflows.sample_study import is_sample
 
@@ -52,6 +53,12 @@ class StudyView(QWidget):
         self._show_states()
         self.go(self._first_step())
 
+    @property
+    def busy(self) -> bool:
+        """Whether closing would interrupt anything."""
+        watching = any(watcher.work for watcher in self._watchers())
+        return watching or self.train.progress.busy or self.desk.background.busy
+
     def go(self, step: Step) -> None:
         self.page.wrap_up()
         self.page = self._pages[step]
@@ -71,7 +78,10 @@ class StudyView(QWidget):
 
     def shut_down(self) -> None:
         self.page.wrap_up()
-        self.train.stop()
+        self.train.progress.queue.stop()
+        for watcher in self._watchers():
+            watcher.blockSignals(True)
+            watcher.stop()
         self.desk.background.shut_down()
         for timer in self.findChildren(QTimer):
             timer.stop()
@@ -83,8 +93,11 @@ class StudyView(QWidget):
             later(self, lambda: self._changed(Change(0)))
         super().changeEvent(event)
 
+    def _watchers(self) -> list[Watcher]:
+        return [self.desk.applying, *self.findChildren(Watcher)]
+
     def _first_step(self) -> Step:
-        if is_sample(self.study) and not runs(self.study):
+        if self.train.progress.queue.entries or (is_sample(self.study) and not runs(self.study)):
             return Step.TRAIN
         return Step.CODE if self.desk.session.has_place else Step.DOCUMENTS
 

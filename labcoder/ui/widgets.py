@@ -1,7 +1,7 @@
 """The small parts that pages are made of. Whatever text they are given stays plain text."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -128,6 +128,27 @@ class Choice(QComboBox):
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 30, 700))
         super().showPopup()
+
+
+class Switches(QWidget):
+    """A row of buttons, of which one is down."""
+
+    def __init__(self, options: Mapping[Any, str], on_choice: Callable[[], object]) -> None:
+        super().__init__()
+        self.buttons = {
+            value: button(text, on_choice, role="switch") for value, text in options.items()
+        }
+        for index, each in enumerate(self.buttons.values()):
+            each.setCheckable(True)
+            each.setAutoExclusive(True)
+            each.setChecked(not index)
+        layout = row(*self.buttons.values())
+        layout.setSpacing(4)
+        self.setLayout(layout)
+
+    @property
+    def value(self) -> Any:
+        return next(value for value, each in self.buttons.items() if each.isChecked())
 
 
 def number(name: str, low: int, high: int, value: int) -> QSpinBox:

@@ -70,10 +70,8 @@ class Window(QMainWindow):
         view = self.view
         if view is None:
             return True
-        busy = view.train.work or view.desk.background.busy
-        if busy and not confirm(
-            self, "Work is under way, and closing cancels it.", "Close", "Stay"
-        ):
+        warning = "Work is under way, and closing stops it. A training or download can be resumed."
+        if view.busy and not confirm(self, warning, "Close", "Stay"):
             return False
         view.shut_down()
         view.desk.background.deleteLater()
@@ -120,7 +118,7 @@ class Window(QMainWindow):
         self._add_for_study(
             file, "&Export sentences…", lambda v: v.results.export_sentences(), "Ctrl+E"
         )
-        self._add_for_study(file, "Export &all figures…", lambda v: v.results.export_report())
+        self._add_for_study(file, "&Write the report…", lambda v: v.results.export_report())
         file.addSeparator()
         self._add_for_study(file, "&Close the study", lambda _: self.close_study(), Standard.Close)
         self._add(file, "&Quit", self.close, "Ctrl+Q")

@@ -28,7 +28,7 @@ def band(study: Study, code: Code) -> HumanBand | None:
         return None
     names, first, second, shared = max(pairs, key=lambda pair: pair[3].sum())
     owners = layout(study).documents[shared]
-    metrics = human_band(first[shared], second[shared], owners)
+    metrics = human_band(first[shared], second[shared], owners, len(code.levels))
     return HumanBand(names, len(np.unique(owners)), metrics) if metrics else None
 
 
@@ -63,7 +63,8 @@ def _code_agreement(study: Study, code: Code) -> CodeAgreement:
             }
             pair = replace(pair, by_level=by_level)
         elif code.kind is CodeKind.SCALE:
-            pair = replace(pair, qwk=_quadratic(code, a, b, rows.items[shared]))
+            qwk = kappa.mean_quadratic_kappa(a, b, rows.items[shared], len(code.levels))
+            pair = replace(pair, qwk=qwk)
         pairs.append(pair)
     still_open = disputed & (codings.settled_labels(study, code) == UNREAD)
     return CodeAgreement(code, pairs, int(still_open.sum()))
@@ -86,13 +87,3 @@ def _compare(names: tuple[str, str], a: Ints, b: Ints, owners: Ints, levels: int
     else:
         note = ""
     return PairAgreement(names, by_document.sum(axis=0), len(by_document), value, interval, note)
-
-
-def _quadratic(code: Code, a: Ints, b: Ints, items: Ints) -> float | None:
-    """The mean over items, since pooling them would credit the coders for easy and hard items."""
-    tables = (
-        kappa.cross_table(a[items == i], b[items == i], len(code.levels))
-        for i in set(items.tolist())
-    )
-    defined = [value for value in map(kappa.quadratic_kappa, tables) if value is not None]
-    return float(np.mean(defined)) if defined else None

@@ -97,7 +97,7 @@ def read_sources(sources: Sources, language: Language, on_progress: OnProgress) 
 
 def store_batches(study: Study, batches: Sequence[Batch]) -> Receipt:
     """Labels that name no coder go to whoever is coding in the study."""
-    with study.action("import", Change.ALL & ~Change.RUNS & ~Change.SETTINGS):
+    with study.action(codings.IMPORT, Change.ALL & ~Change.RUNS & ~Change.SETTINGS):
         state = _Import(study)
         state.add_items([item for batch in batches for item in batch.items])
         for batch in batches:

@@ -1,18 +1,17 @@
 """Working out what a training will learn from and be tested on, before it starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import NO, UNREAD, YES, Code, CodeKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
-from labcoder.domain.runs import MAX_SEED, Trial
+from labcoder.domain.runs import MAX_SEED, MAX_TRIALS, TrainSettings, Trial
 from labcoder.domain.sampling import Placement, Side
-from labcoder.stats.results import FEW_POSITIVES
-from labcoder.stats.splits import Unit, choose_validation
+from labcoder.stats.evaluation import FEW_POSITIVES
+from labcoder.stats.splits import MIN_UNITS, Unit, choose_validation, deal_folds
 from labcoder.study import codebook, codings, samples
 from labcoder.study.documents import layout
 from labcoder.study.store import Study
@@ -21,6 +20,7 @@ from labcoder.workflows.snapshots import Snapshot
 
 MIN_EXAMPLES = 5
 _SPLIT_ATTEMPTS = 50
+_INNER_VALIDATION = 0.2
 
 
 @dataclass(frozen=True)
@@ -28,19 +28,24 @@ class Examples:
     """How many sentences there are for one code."""
 
     code: Code
-    yes: int
-    no: int
-    hold_out_yes: int
+    counts: tuple[int, ...]
+    """Of each level, outside the hold-out."""
     problem: str
     """Why the code cannot be trained, if it cannot."""
+    warning: str = ""
 
     @property
-    def warning(self) -> str:
-        if self.hold_out_yes >= FEW_POSITIVES or self.problem:
-            return ""
+    def summary(self) -> str:
+        if self.code.kind is CodeKind.PRESENCE:
+            return f"{self.counts[YES]:,} yes and {self.counts[NO]:,} no"
+        return f"{sum(self.counts):,} in {count(len(self.counts), 'level')}"
+
+    def problem_for(self, settings: TrainSettings) -> str:
+        if self.problem or settings.recommended or self.code.kind is CodeKind.PRESENCE:
+            return self.problem
         return (
-            f"The hold-out has {count(self.hold_out_yes, 'sentence')} with “{self.code.name}”. "
-            f"With fewer than {FEW_POSITIVES}, its figures are rough or undefined."
+            f"“{self.code.name}” is a {self.code.kind} code. The published recipes learn yes/no "
+            "codes only; the recommended ones learn it."
         )
 
 
@@ -57,11 +62,15 @@ class Division:
     notices: tuple[str, ...]
 
 
-def divide(study: Study) -> Division:
+def divide(study: Study, folds: bool = False) -> Division:
+    """Cross-validation sets no new hold-out aside, and takes in an imported validation set."""
     rows, codes = layout(study), list(codebook.codes(study).values())
     coded, _ = codings.coded_documents(study)
-    new = sampling.place_undrawn(study, coded)
-    placed = samples.placements(study) | new
+    new = {} if folds else sampling.place_undrawn(study, coded)
+    placed = dict.fromkeys(coded, Placement(Side.TRAINING)) | samples.placements(study) | new
+    if folds:
+        given = [d for d, placement in placed.items() if placement.side is Side.VALIDATION]
+        placed |= dict.fromkeys(given, Placement(Side.TRAINING, given=True))
     sides = {
         side: [d for d in rows.spans if d in coded and placed[d].side is side] for side in Side
     }
@@ -88,58 +97,97 @@ def divide(study: Study) -> Division:
     if left_out := len(sides[Side.LEFT_OUT]):
         notices.append(f"The imported split leaves out {count(left_out, 'coded document')}.")
     validation, hold_out = tuple(sides[Side.VALIDATION]), tuple(sides[Side.HOLD_OUT])
-    examples = {code.id: _examples(study, code, pool, hold_out) for code in codes}
+    examples = {code.id: _examples(study, code, pool, hold_out, folds) for code in codes}
     return Division(new, pool, validation, hold_out, examples, tuple(notices))
 
 
 def split_trials(
-    division: Division, snapshot: Snapshot, trials: int, seed: int
+    division: Division, snapshot: Snapshot, settings: TrainSettings, pinned: Collection[int] = ()
 ) -> tuple[Trial, ...]:
-    """A fresh division of the pool for each trial, unless a table gave the validation set."""
+    """Each trial's documents. The `pinned` ones are always for training."""
     pool = [document for unit in division.pool for document in unit]
-    result = []
-    for trial in range(trials):
-        rng = np.random.default_rng([seed, trial])
-        for _ in range(_SPLIT_ATTEMPTS):
-            carved = set() if division.validation else choose_validation(division.pool, rng)
-            training = tuple(document for document in pool if document not in carved)
-            labels = snapshot.final[:, snapshot.layout.within(training)]
-            if all(YES in row and NO in row for row in labels):
+    free = [unit for unit in division.pool if not any(d in pinned for d in unit)]
+    if settings.folds and len(free) < max(settings.folds, MIN_UNITS + 1):
+        raise UserError(
+            f"{settings.folds} folds need at least {max(settings.folds, MIN_UNITS + 1)} different "
+            f"coded documents outside the hold-out, and there are {len(free)}."
+        )
+    # Recommended trials each leave a fold out, so that a coded document has an output from a
+    # model that never saw it. A single trial cannot give that, and keeps its data.
+    by_folds = settings.recommended and settings.trials > 1 and len(free) >= MAX_TRIALS
+    attempts = [settings.folds or MAX_TRIALS] * _SPLIT_ATTEMPTS * bool(settings.folds or by_folds)
+    for attempt, number in enumerate([*attempts, *([] if settings.folds else [0])]):
+        rng = np.random.default_rng([settings.seed, MAX_SEED, attempt])
+        folds = deal_folds(free, number, rng) if number else [[]] * settings.trials
+        trials = []
+        for index, fold in enumerate(folds[: settings.folds or settings.trials]):
+            left_out = set(fold)
+            rest = [unit for unit in free if unit not in left_out]
+            test = tuple(document for unit in fold for document in unit)
+            rng = np.random.default_rng([settings.seed, index])
+            if not (trial := _trial(division, snapshot, pool, rest, test, settings, rng)):
                 break
+            trials.append(trial)
         else:
-            raise UserError(
-                "The codes occur in too few documents to train them together. "
-                "Train one at a time, or code more documents."
-            )
-        validation = division.validation or tuple(d for d in pool if d in carved)
-        result.append(Trial(int(rng.integers(MAX_SEED)), training, validation))
-    return tuple(result)
+            return tuple(trials)
+    raise UserError(
+        "The codes occur in too few documents to train them together. "
+        "Train one at a time, or code more documents."
+    )
 
 
-def _examples(study: Study, code: Code, pool: Sequence[Unit], hold_out: Sequence[int]) -> Examples:
-    if code.kind is not CodeKind.PRESENCE:
-        problem = f"“{code.name}” is a {code.kind} code. The models learn yes/no codes only."
-        return Examples(code, 0, 0, 0, problem)
+def _trial(
+    division: Division,
+    snapshot: Snapshot,
+    pool: Sequence[int],
+    free: Sequence[Unit],
+    test: tuple[int, ...],
+    settings: TrainSettings,
+    rng: np.random.Generator,
+) -> Trial | None:
+    """Validation is carved from `free`, unless a table gave it."""
+    share = (_INNER_VALIDATION,) if settings.recommended else ()
+    for _ in range(1 if division.validation else _SPLIT_ATTEMPTS):
+        carved = set() if division.validation or not free else choose_validation(free, rng, *share)
+        left_out = carved | set(test)
+        training = tuple(document for document in pool if document not in left_out)
+        labels = snapshot.final[:, snapshot.layout.within(training)]
+        if all(len(np.unique(row[row != UNREAD])) > 1 for row in labels):
+            validation = division.validation or tuple(d for d in pool if d in carved)
+            return Trial(int(rng.integers(MAX_SEED)), training, validation, test)
+    return None
+
+
+def _examples(
+    study: Study, code: Code, pool: Sequence[Unit], hold_out: Sequence[int], folds: bool
+) -> Examples:
     snapshot = Snapshot.take(study, [code])
-    in_pool = snapshot.layout.within(document for unit in pool for document in unit)
-    yes, no = _yes_and_no(snapshot.final[0, in_pool])
-    held_yes, _ = _yes_and_no(snapshot.reference[0, snapshot.layout.within(hold_out)])
-    problem = ""
+    labels = snapshot.final[0, snapshot.layout.within(d for unit in pool for d in unit)]
+    counts = tuple(np.bincount(labels[labels != UNREAD], minlength=len(code.levels)).tolist())
+    problem = warning = ""
     if (snapshot.final == UNREAD).all():
         problem = f"No sentence has been coded for “{code.name}” yet. Code some documents first."
-    elif min(yes, no) < MIN_EXAMPLES:
+    elif sorted(counts)[-2] < MIN_EXAMPLES:
+        has = f"only one level or none with {MIN_EXAMPLES} sentences, and a model needs two"
+        if code.kind is CodeKind.PRESENCE:
+            has = (
+                f"{count(counts[YES], 'sentence')} coded yes and {counts[NO]:,} coded no, and a "
+                f"model needs at least {MIN_EXAMPLES} of each"
+            )
         problem = (
-            f"Too few examples of “{code.name}” to learn from: outside the hold-out it has "
-            f"{count(yes, 'sentence')} coded yes and {no:,} coded no, and a model needs at least "
-            f"{MIN_EXAMPLES} of each. Code more documents."
+            f"Too few examples of “{code.name}” to learn from: outside the hold-out it has {has}. "
+            "Code more documents."
         )
     elif len(pool) < 2:
         problem = (
             f"“{code.name}” is coded in too few different documents. Whole documents are set aside "
             "to test a model, so code at least three."
         )
-    return Examples(code, yes, no, held_yes, problem)
-
-
-def _yes_and_no(labels: Ints) -> tuple[int, int]:
-    return int((labels == YES).sum()), int((labels == NO).sum())
+    elif code.kind is CodeKind.PRESENCE and not folds:
+        held = int((snapshot.reference[0, snapshot.layout.within(hold_out)] == YES).sum())
+        if held < FEW_POSITIVES:
+            warning = (
+                f"The hold-out has {count(held, 'sentence')} with “{code.name}”. With fewer than "
+                f"{FEW_POSITIVES} its figures are rough; cross-validation gives firmer ones."
+            )
+    return Examples(code, counts, problem, warning)

@@ -1,51 +1,45 @@
-"""Writing one figure, or all of a study's, to files."""
+"""Writing one figure, or a whole report, to files."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from importlib.resources import files
 from pathlib import Path
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
 from labcoder.domain.progress import OnProgress
-from labcoder.domain.runs import Run
-from labcoder.domain.tables import Table
-from labcoder.figures.agreement import kappa_chart, kappa_table, pair_chart
 from labcoder.figures.chart import Chart
-from labcoder.figures.paper import FileFormat, Width
-from labcoder.figures.performance import (
-    confusion_chart,
-    correction_chart,
-    metrics_chart,
-    resources_table,
-)
-from labcoder.figures.prevalence import prevalence_chart, prevalence_notes
+from labcoder.figures.paper import FileFormat, Size
+from labcoder.formats.word_report import Block, Picture, word_file
 from labcoder.formats.writing import write_file, write_table
-from labcoder.study.runs import runs
 from labcoder.study.store import Study
-from labcoder.workflows.agreement import agreement, band
-from labcoder.workflows.prevalence import prevalence_by
-from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
+from labcoder.workflows.findings import Report
+
+WORD_FILE = "report.docx"
 
 
 def file_stem(name: str) -> str:
     return re.sub(r"\W+", "-", name).strip("-").lower()[:80]
 
 
-def draw_figure(chart: Chart, file_format: FileFormat, width: Width) -> bytes:
+def draw_figure(chart: Chart, file_format: FileFormat, size: Size) -> bytes:
     from labcoder.figures.export import render  # matplotlib is slow to import.
 
-    return render(chart, file_format, width)
+    return render(chart, file_format, size)
 
 
-def export_figure(
-    chart: Chart, path: Path, width: Width, numbers: str | None = ".csv"
-) -> list[Path]:
+def font_notes(charts: Iterable[Chart]) -> list[str]:
+    from labcoder.figures.export import undrawable
+
+    return list(dict.fromkeys(filter(None, map(undrawable, charts))))
+
+
+def export_figure(chart: Chart, path: Path, size: Size, numbers: str | None = ".csv") -> list[Path]:
     """The format follows the file's ending. `numbers` is the ending of the table beside it."""
     ending = path.suffix.lower().lstrip(".")
     if ending not in list(FileFormat):
         raise UserError(f"The name {path.name} must end in .pdf, .svg or .png.")
-    write_file(path, draw_figure(chart, FileFormat(ending), width))
+    write_file(path, draw_figure(chart, FileFormat(ending), size))
     if numbers is None:
         return [path]
     write_table(numbers_path(path, numbers), chart.table)
@@ -56,60 +50,39 @@ def numbers_path(figure: Path, ending: str) -> Path:
     return figure.with_name(f"{figure.stem}-numbers{ending}")
 
 
-@dataclass(frozen=True)
-class Report:
-    charts: Sequence[Chart]
-    tables: Mapping[str, Table]
-    notes: Sequence[str]
-
-
-def build_report(
-    study: Study, chosen: Sequence[Run] = (), by: str | None = None, trial: int | None = None
-) -> Report:
-    """For the chosen runs, else for each code's latest run of each model."""
-    agreements = agreement(study)
-    charts = [kappa_chart(agreements)]
-    charts += [pair_chart(a.code, pair) for a in agreements for pair in a.pairs if pair.n]
-    tables = {"kappa": kappa_table(agreements)} if any(a.pairs for a in agreements) else {}
-    notes: list[tuple[Run, Sequence[str]]] = []
-    for code in trained_codes(study, chosen or runs(study)):
-        own = [run for run in chosen if code.id in run.codes] or latest_runs(study, code)
-        results = [prevalence_by(study, run, code, by, trial) for run in own]
-        evaluations = [result.evaluation for result in results]
-        charts += [
-            metrics_chart(code.name, evaluations, band(study, code)),
-            confusion_chart(code.name, evaluations),
-            correction_chart(code.name, evaluations),
-            prevalence_chart(code.name, by, results),
-        ]
-        for run, result in zip(own, results, strict=True):
-            notes.append((run, [f"{code.name}: {note}" for note in prevalence_notes(result)]))
-    if notes:
-        tables["resources"] = resources_table(list({run.id: run for run, _ in notes}.values()))
-    if not tables:
-        raise UserError("There is nothing to report yet. Train a model, or add a second coder.")
-    return Report([chart for chart in charts if chart], tables, run_notes(study, notes))
-
-
 def new_report_folder(parent: Path, study: Study) -> Path:
-    return parent / unused_name(f"{study.name} figures", {fold(p.name) for p in parent.glob("*")})
+    return parent / unused_name(f"{study.name} report", {fold(p.name) for p in parent.glob("*")})
 
 
-def write_report(report: Report, folder: Path, width: Width, on_progress: OnProgress) -> None:
-    """Each figure in every format with its numbers, the tables, and the captions."""
+def write_report(report: Report, folder: Path, size: Size, on_progress: OnProgress) -> list[str]:
+    """The Word file, each figure in every format with its numbers, and the replication data.
+
+    Returns what the user should know of it.
+    """
     stems: set[str] = set()
+    blocks: list[Block] = []
     captions = []
-    for done, chart in enumerate(report.charts):
-        on_progress(done / len(report.charts))
-        stem = unused_name(file_stem(chart.name), stems)
+    for part in report.content:
+        if not isinstance(part, Chart):
+            blocks.append(part)
+            continue
+        on_progress(0.9 * len(stems) / len(report.charts))
+        stem = unused_name(file_stem(part.name), stems)
         stems.add(fold(stem))
         for ending in FileFormat:
             numbers = ".csv" if ending is FileFormat.PDF else None
-            export_figure(chart, folder / f"{stem}.{ending}", width, numbers)
-        captions.append(f"{stem}\n{chart.caption}")
+            export_figure(part, folder / f"{stem}.{ending}", size, numbers)
+        blocks.append(Picture((folder / f"{stem}.png").read_bytes(), size.width, part.caption))
+        captions.append(f"{stem}\n{part.caption}")
     for name, table in report.tables.items():
         write_table(folder / f"{name}.csv", table)
-    notes = ["Notes\n" + "\n".join(report.notes)] if report.notes else []
-    write_file(
-        folder / "captions.txt", ("\n\n".join([*captions, *notes]) + "\n").encode("utf-8-sig")
-    )
+    for name, table in report.replication.items():
+        on_progress(0.9)
+        write_table(folder / "replication" / f"{name}.csv", table)
+    guide = (files("labcoder") / "resources/replication.txt").read_bytes()
+    write_file(folder / "replication" / "README.txt", guide)
+    said = [*report.notes, *font_notes(report.charts)]
+    captions += ["Notes\n" + "\n".join(said)] if said else []
+    write_file(folder / "captions.txt", ("\n\n".join(captions) + "\n").encode("utf-8-sig"))
+    write_file(folder / WORD_FILE, word_file(blocks))
+    return said

@@ -1,57 +1,26 @@
-"""Finished runs: finding them, reading their outputs, and how good they are."""
+"""Finished runs: finding, naming and deleting them, and what has changed since."""
 
-import zipfile
+import itertools
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
-import numpy as np
-
-from labcoder.domain.arrays import Floats
-from labcoder.domain.codes import UNREAD, Code
+from labcoder.domain.codes import Code
 from labcoder.domain.errors import UserError
-from labcoder.domain.names import find_name
+from labcoder.domain.names import checked_name, find_name
 from labcoder.domain.phrases import count
-from labcoder.domain.runs import ModelKind, Run
-from labcoder.jobs.folders import read_outputs
-from labcoder.stats.agreement import tables_by_document
-from labcoder.stats.correction import correction_line, sampling_check
-from labcoder.stats.metrics import confusion, decide, score
-from labcoder.stats.results import Evaluation, Scores
+from labcoder.domain.runs import ModelKind, Recipe, Run
+from labcoder.stats.evaluation import Part
+from labcoder.stats.metrics import Metric
 from labcoder.study import codebook
-from labcoder.study.documents import layout
-from labcoder.study.runs import run_folder, runs
+from labcoder.study.runs import runs, store_version
 from labcoder.study.store import Change, Study
+from labcoder.workflows.outputs import evaluate, outputs
 from labcoder.workflows.snapshots import Snapshot
 
 
-@dataclass(frozen=True)
-class Outputs:
-    """One run's outputs for one code."""
-
-    run: Run
-    snapshot: Snapshot
-    index: int
-    by_trial: Floats
-
-    def predictor(self, trial: int | None) -> tuple[str, Floats]:
-        """One trial, counted from 1, or the mean of all; with its name."""
-        trials = len(self.by_trial)
-        if trial is None and trials > 1:
-            return f"mean of {trials} trials", self.by_trial.mean(axis=0)
-        number = 1 if trial is None else trial
-        if not 1 <= number <= trials:
-            raise UserError(f"The run {self.run.name} has {count(trials, 'trial')}.")
-        return f"trial {number}", self.by_trial[number - 1]
-
-    def for_study(self, study: Study, trial: int | None = None) -> Floats:
-        """For each row of today's layout; NaN for a segment that came after the run."""
-        rows = self.snapshot.layout.rows_of(layout(study).segments)
-        return np.where(rows >= 0, self.predictor(trial)[1][rows], np.nan)
-
-
 def find_run(study: Study, name: str) -> Run:
-    known = {run.name: run for run in runs(study)}
+    known = {name: run for run in runs(study) for name in (run.name, run.label) if name}
     return known[find_name(name, known, "run")]
 
 
@@ -62,9 +31,19 @@ def trained_codes(study: Study, among: Sequence[Run]) -> list[Code]:
 
 
 def latest_runs(study: Study, code: Code) -> list[Run]:
-    """The latest run of each kind of model."""
-    latest = {run.settings.model: run for run in runs(study) if code.id in run.codes}
-    return [latest[kind] for kind in ModelKind if kind in latest]
+    """The latest run of each model and recipe."""
+    latest = {(r.settings.model, r.settings.recipe): r for r in runs(study) if code.id in r.codes}
+    return [latest[key] for key in itertools.product(ModelKind, Recipe) if key in latest]
+
+
+def best_run(study: Study, code: Code, among: Sequence[Run]) -> Run:
+    """By kappa on validation data, so that the choice owes nothing to the hold-out."""
+
+    def kappa(run: Run) -> float:
+        value = evaluate(study, run, code, Part.VALIDATION).mean(Metric.KAPPA)
+        return -1 if value is None else value
+
+    return max(among, key=kappa) if len(among) > 1 else among[0]
 
 
 def remove_run(study: Study, run: Run) -> None:
@@ -73,44 +52,23 @@ def remove_run(study: Study, run: Run) -> None:
         study.remove([run.id])
 
 
-def outputs(study: Study, run: Run, code: Code) -> Outputs:
-    folder, index = run_folder(study, run.name), list(run.codes).index(code.id)
-    try:
-        return Outputs(run, Snapshot.read(folder), index, read_outputs(folder)[index])
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
-        raise UserError(
-            f"The files of the run {run.name} in {folder} are missing or damaged. "
-            "Put them back from a copy, or delete the run and train again."
-        ) from error
+def rename_run(study: Study, run: Run, label: str) -> None:
+    """An empty label gives it back its model's name. Its id stays."""
+    taken = [name for r in runs(study) if r.id != run.id for name in (r.name, r.label)]
+    label = label.strip() and checked_name(label, taken, "run")
+    with study.action("rename a run", Change.RUNS):
+        store_version(study, replace(run, label=label))
 
 
-def evaluate(study: Study, run: Run, code: Code, trial: int | None = None) -> Evaluation:
-    return evaluate_outputs(outputs(study, run, code), trial)
-
-
-def evaluate_outputs(found: Outputs, trial: int | None) -> Evaluation:
-    """Against the labels as they were at training, so that a run's figures never drift."""
-    run = found.run
-    rows, reference = found.snapshot.layout, found.snapshot.reference[found.index]
-
-    def scores(documents: Sequence[int], values: Floats) -> Scores:
-        chosen = rows.within(documents) & (reference != UNREAD)
-        return score(reference[chosen], values[chosen])
-
-    held = rows.within(run.hold_out) & (reference != UNREAD)
-    name, values = found.predictor(trial)
-    truth, decisions = reference[held], decide(values[held])
-    counts = confusion(truth, decisions)
-    return Evaluation(
-        run,
-        [scores(run.hold_out, own) for own in found.by_trial],
-        [scores(t.validation, own) for t, own in zip(run.trials, found.by_trial, strict=True)],
-        name,
-        counts,
-        tables_by_document(truth, decisions, rows.documents[held], 2),
-        correction_line(counts),
-        sampling_check(truth, decisions),
-    )
+def set_threshold(study: Study, run: Run, code: Code, threshold: float | None) -> None:
+    """None goes back to the recipe's own."""
+    thresholds = {id_: value for id_, value in run.thresholds.items() if id_ != code.id}
+    if threshold is not None:
+        if not 0 < threshold < 1:
+            raise UserError("A threshold lies between 0 and 1.")
+        thresholds[code.id] = threshold
+    with study.action("set a threshold", Change.RUNS):
+        store_version(study, replace(run, thresholds=thresholds))
 
 
 def changes_since(study: Study, run: Run) -> list[str]:
@@ -118,7 +76,8 @@ def changes_since(study: Study, run: Run) -> list[str]:
     codes = trained_codes(study, [run])
     if not codes:
         return ["its codes were removed"]
-    then, today = outputs(study, run, codes[0]).snapshot, Snapshot.take(study, codes)
+    found, today = outputs(study, run, codes[0]), Snapshot.take(study, codes)
+    then = found.snapshot
     where = then.layout.rows_of(today.layout.segments)
     kept, old = where >= 0, where[where >= 0]
     columns = [list(run.codes).index(code.id) for code in codes]
@@ -126,12 +85,11 @@ def changes_since(study: Study, run: Run) -> list[str]:
         then.reference[columns][:, old] != today.reference[:, kept]
     )
     recounted = then.layout.counted[old] != today.layout.counted[kept]
-    before, after = set(then.layout.spans), set(today.layout.spans)
     changes = {
         "coded or recoded": (int((relabelled.any(axis=0) & ~recounted).sum()), "sentence"),
         "newly counted or left out": (int(recounted.sum()), "sentence"),
-        "added": (len(after - before), "document"),
-        "removed": (len(before - after), "document"),
+        "added": (len(set(today.layout.documents[found.rows_in(today.layout) < 0])), "document"),
+        "removed": (len(then.layout.spans.keys() - today.layout.spans.keys()), "document"),
     }
     return [f"{count(number, noun)} {what}" for what, (number, noun) in changes.items() if number]
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from labcoder.domain.documents import Document
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name, fold, one_spelling
+from labcoder.domain.questions import JOINT
 from labcoder.domain.runs import check_seed
 from labcoder.domain.sampling import Draw, Placement, Side
 from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
@@ -15,7 +17,11 @@ from labcoder.study.store import Change, Study, new_id
 
 NOT_SET = "(not set)"
 ALL = "All documents"
-_JOINT = " · "
+
+
+def stratum_of(document: Document, by: Sequence[str]) -> str:
+    values = {fold(name): value for name, value in document.attributes.items()}
+    return JOINT.join(values.get(fold(name), NOT_SET) for name in by) or ALL
 
 
 def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
@@ -27,7 +33,7 @@ def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
     taken = set(samples.sample(study)) | coded_documents(study)[1]
     codable = set(rows.documents[rows.counted].tolist()) - taken
     free = [document for document in documents(study).values() if document.id in codable]
-    strata = (_JOINT.join(d.attributes.get(name, NOT_SET) for name in by) or ALL for d in free)
+    strata = (stratum_of(document, by) for document in free)
     return dict(zip((document.id for document in free), one_spelling(strata), strict=True))
 
 
@@ -38,14 +44,15 @@ def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
     strata = drawable(study, by)
     if not strata:
         raise UserError("No document is left to draw: all are coded or in the sample already.")
-    draw = Draw(new_id(), seed, tuple(by), strata, tuple(stratified_sample(strata, each, seed)))
+    drawn = tuple(stratified_sample(strata, each, seed))
+    return store_draw(study, Draw(new_id(), seed, tuple(by), strata, drawn))
+
+
+def store_draw(study: Study, draw: Draw) -> Draw:
+    """With its part of the hold-out."""
+    parts = max(len(draw.by) - 1, 0)
     new = place(
-        study,
-        {
-            document: tuple(strata[document].split(_JOINT, max(len(by) - 1, 0)))
-            for document in draw.drawn
-        },
-        seed,
+        study, {d: tuple(draw.strata[d].split(JOINT, parts)) for d in draw.drawn}, draw.seed
     )
     with study.action("draw a sample", Change.SAMPLES):
         samples.add_draw(study, draw)

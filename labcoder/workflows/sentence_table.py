@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from labcoder.domain.codes import UNREAD, Code, CodeKind
 from labcoder.domain.codings import View
 from labcoder.domain.names import fold, unused_name
 from labcoder.domain.tables import Cell, Table
-from labcoder.stats.metrics import decide
 from labcoder.study import codebook, coders, codings, documents, samples
 from labcoder.study.runs import runs
 from labcoder.study.store import Study
-from labcoder.workflows.runs import outputs, trained_codes
+from labcoder.workflows.outputs import outputs
+from labcoder.workflows.runs import trained_codes
 
 
 def sentence_table(study: Study) -> Table:
@@ -41,10 +42,13 @@ def sentence_table(study: Study) -> Table:
                 columns.append((f"{code.name} ({coder.name})", _cells(code, own)))
     for run in runs(study):
         for code in trained_codes(study, [run]):
-            values = outputs(study, run, code).for_study(study)
-            decisions = np.where(np.isnan(values), UNREAD, decide(values))
+            found = outputs(study, run, code)
+            chances, decisions = found.for_rows(documents.layout(study))
+            # For more than two levels, the chance of the one that was chosen.
+            values = chances[:, 1] if len(found.levels) == 2 else chances.max(axis=1)
             rounded = [None if np.isnan(value) else value for value in values.round(6).tolist()]
-            columns.append((f"{code.name} ({run.name})", _cells(code, decisions)))
+            then = replace(code, levels=found.levels)
+            columns.append((f"{code.name} ({run.name})", _cells(then, decisions)))
             columns.append((f"{code.name} ({run.name} output)", rounded))
     if placed := samples.placements(study):
         sides = {document: placement.side.value for document, placement in placed.items()}

@@ -1,144 +1,110 @@
-"""Training a model in a worker process, and downloading one to start from."""
+"""Training a model in a worker process, and applying it to documents that came later."""
 
+import io
 import shutil
-from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from labcoder.domain.codes import UNREAD, Code
-from labcoder.domain.errors import UserError, explained_file_errors
-from labcoder.domain.phrases import size
-from labcoder.domain.runs import ModelKind, Run, TrainSettings
+import numpy as np
+
+from labcoder.domain.codes import PRESENCE_LEVELS
+from labcoder.domain.errors import UserError
+from labcoder.domain.records import from_json
+from labcoder.domain.runs import Device, Family, Precision, Run
+from labcoder.formats.writing import write_file
 from labcoder.jobs import folders
-from labcoder.jobs.messages import Progress
-from labcoder.jobs.process import Worker
-from labcoder.models import catalogue
-from labcoder.study import documents, runs, samples
+from labcoder.study import documents, runs
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Change, Study, new_id, now
-from labcoder.workflows.planning import divide, split_trials
+from labcoder.workflows.orders import Order, job_for, with_base_folder
+from labcoder.workflows.outputs import later_folder, outputs
+from labcoder.workflows.runs import trained_codes
 from labcoder.workflows.snapshots import Snapshot
+from labcoder.workflows.tasks import Task
 
 
-def start_download(name: str) -> Worker:
-    full_name = catalogue.hub_name(name)
-    if full_name is None:
-        raise UserError(f"“{name}” is not a model’s name, such as google-bert/bert-base-uncased.")
-    return Worker("download", full_name)
+class Training(Task):
+    """Starts or resumes the order in a folder of the queue. Once it is done, `run` is set."""
 
-
-def disk_needed(settings: TrainSettings, codes: int) -> int:
-    """Bytes for the weights of every code and trial. Raises if the base model is missing."""
-    if settings.model is ModelKind.BAG_OF_WORDS:
-        return 0
-    return catalogue.weight_bytes(catalogue.locate(settings.base)) * codes * settings.trials
-
-
-class Training:
-    """A training under way. Call `poll` until `run` is set, or `stop`.
-
-    Without `codes`, it trains those that can be trained and says which it skipped.
-    """
-
-    def __init__(self, study: Study, settings: TrainSettings, codes: Sequence[Code] = ()) -> None:
+    def __init__(self, study: Study, order: Order, folder: Path) -> None:
         self.run: Run | None = None
-        self._study, self._settings = study, settings
-        self._division = division = divide(study)
-        wanted = [division.examples[c.id] for c in dict.fromkeys(codes)] or [
-            *division.examples.values()
-        ]
-        problems = [examples.problem for examples in wanted if examples.problem]
-        if not wanted:
-            raise UserError("The study has no codes yet. Add one, and code some documents.")
-        if problems and (codes or len(problems) == len(wanted)):
-            raise UserError(" ".join(problems))
-        self._codes = [examples.code for examples in wanted if not examples.problem]
-        self.notices = [*division.notices, *(f"Skipped: {problem}" for problem in problems)]
-        self._snapshot = Snapshot.take(study, self._codes)
-        self._trials = split_trials(division, self._snapshot, settings.trials, settings.seed)
-        self._folder = runs.working_folder(study) / str(new_id())
-        self._start()
+        self._study, self._order, self._queued = study, order, folder
+        self._snapshot = Snapshot.read(folder / "run")
+        job = job_for(study, order, self._snapshot)
+        super().__init__(study, "train", job, folder / "run", self._keep_run)
 
-    @property
-    def pid(self) -> int:
-        return self._worker.pid
-
-    @property
-    def done(self) -> bool:
-        return self.run is not None
-
-    def poll(self, wait: float = 0) -> list[Progress]:
-        try:
-            news = self._worker.poll(wait)
-            if self._worker.done and not self.run:
-                self.run = self._keep()
-        except BaseException:
-            self.stop()
-            raise
-        if self.run:
-            self.stop()
-        return news
-
-    def stop(self) -> None:
-        """Stop the worker and delete the job, which holds student text."""
-        self._worker.stop()
-        shutil.rmtree(self._folder, ignore_errors=True)
-
-    def _start(self) -> None:
-        study = self._study
-        needed = disk_needed(self._settings, len(self._codes))
-        with explained_file_errors(study.folder):
-            free = shutil.disk_usage(study.folder).free
-            if needed > free:
-                raise UserError(
-                    f"The trained models need {size(needed)}, and the study’s disk has "
-                    f"{size(free)} free. Make room, or choose fewer trials or codes."
-                )
-            folders.write_job(self._folder / "job", self._job())
-            self._snapshot.write(self._folder / "run")
-        # Undoing a draw or an import now would release a hold-out that a model is tested on.
-        study.limit_undo(to=Change.LABELS)
-        if self._division.new_placements:
-            with study.action("set the hold-out aside", Change.SAMPLES, undoable=False):
-                samples.add_placements(study, self._division.new_placements)
-        self._worker = Worker("train", str(self._folder / "job"), str(self._folder / "run"))
-
-    def _job(self) -> folders.Job:
-        texts, settings = documents.texts(self._study), self._settings
-        if settings.model is not ModelKind.BAG_OF_WORDS:
-            settings = replace(settings, base=str(catalogue.locate(settings.base)))
-        taught = {document for trial in self._trials for document in trial.training}
-        labels = self._snapshot.final.T
-        return folders.Job(
-            settings,
-            study_settings(self._study).language,
-            tuple(code.name for code in self._codes),
-            self._trials,
-            [
-                folders.JobDocument(
-                    id_, texts[rows], labels[rows].tolist() if id_ in taught else None
-                )
-                for id_, rows in self._snapshot.layout.spans.items()
-            ],
+    def _keep_run(self, _job: Path) -> None:
+        study, order, grown = self._study, self._order, self._queued / "run"
+        results = from_json(folders.Results, folders.results_path(grown).read_bytes())
+        run = Run(
+            id=new_id(),
+            name=runs.next_name(study, order.settings.model),
+            finished=now(),
+            settings=order.settings,
+            codes=order.codes,
+            trials=order.trials,
+            hold_out=order.hold_out,
+            labelled=order.labelled,
+            fingerprint=self._snapshot.fingerprint,
+            resources=results.resources,
+            levels=order.levels,
+            tunings=dict(zip(order.codes, results.tunings, strict=False)),
+            prompts={id_: wanted.instruction for id_, wanted in order.prompts.items()},
+            expected_seconds=order.forecast.seconds,
+            sealed=True,
+            language=order.language,
         )
+        kept = grown.rename(runs.run_folder(study, run.name))
+        try:
+            with study.action("finish a training", Change.RUNS, undoable=False):
+                runs.add_run(study, run)
+        finally:
+            if run not in runs.runs(study):
+                kept.rename(grown)
+        self.run = run
+        shutil.rmtree(self._queued, ignore_errors=True)
 
-    def _keep(self) -> Run:
-        study, snapshot = self._study, self._snapshot
-        taught = [snapshot.final[:, snapshot.layout.within(t.training)] for t in self._trials]
-        labelled = sum(int((labels != UNREAD).sum()) for labels in taught)
-        with explained_file_errors(study.folder):
-            run = Run(
-                id=new_id(),
-                name=runs.next_name(study, self._settings.model),
-                finished=now(),
-                settings=self._settings,
-                codes={code.id: code.name for code in self._codes},
-                trials=self._trials,
-                hold_out=self._division.hold_out,
-                labelled=round(labelled / len(self._trials) / len(self._codes)),
-                fingerprint=snapshot.fingerprint,
-                resources=folders.read_resources(self._folder / "run"),
-            )
-            (self._folder / "run").rename(runs.run_folder(study, run.name))
-        with study.action("finish a training", Change.RUNS, undoable=False):
-            runs.add_run(study, run)
-        return run
+
+def uncoded_documents(study: Study, run: Run) -> list[int]:
+    """Those that were imported after the run, and that it has not been applied to."""
+    codes, rows = trained_codes(study, [run]), documents.layout(study)
+    if not codes:
+        return []
+    missed = outputs(study, run, codes[0]).rows_in(rows) < 0
+    return list(dict.fromkeys(rows.documents[missed].tolist()))
+
+
+class Applying(Task):
+    """Once it is done, `notices` says what the model could not read."""
+
+    def __init__(self, study: Study, run: Run) -> None:
+        self.documents = uncoded_documents(study, run)
+        if not self.documents:
+            raise UserError(f"The run {run.name} has coded every document already.")
+        self.notices: tuple[str, ...] = ()
+        rows, texts = documents.layout(study), documents.texts(study)
+        self._study, self._target = study, runs.run_folder(study, run.name)
+        self._segments = np.concatenate([rows.segments[rows.spans[d]] for d in self.documents])
+        # The study may have moved to another computer. A saved BERT is whole without its base.
+        settings = replace(run.settings, device=Device.AUTO, precision=Precision.AUTO)
+        job = folders.Job(
+            with_base_folder(settings) if settings.model.family is Family.LLAMA else settings,
+            run.language or study_settings(study).language,
+            tuple(
+                folders.JobCode(name, len(run.levels.get(id_, PRESENCE_LEVELS)))
+                for id_, name in run.codes.items()
+            ),
+            run.trials,
+            [folders.JobDocument(id_, texts[rows.spans[id_]]) for id_ in self.documents],
+            (0, 1),
+        )
+        super().__init__(study, "apply", job, self._target, self._keep_outputs)
+
+    def _keep_outputs(self, job: Path) -> None:
+        content, folder = io.BytesIO(), later_folder(self._target)
+        values = folders.read_array(folders.outputs_path(job))
+        np.savez(content, segments=self._segments, outputs=values)
+        results = from_json(folders.Results, folders.results_path(job).read_bytes())
+        self.notices = results.resources.notices
+        with self._study.action("apply a run", Change.RUNS, undoable=False):
+            write_file(folder / f"{new_id()}.npz", content.getvalue())

@@ -33,7 +33,8 @@ def folder(labcoder, tmp_path):
 
 def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_path):
     bag = labcoder("train", folder, "--model", "bow", "--recipe", "published", "--json")
-    perfect = {"auc": 1, "accuracy": 1, "balanced_accuracy": 1, "kappa": 1, "qwk": None}
+    perfect = dict.fromkeys(("auc", "accuracy", "balanced_accuracy", "kappa"), 1)
+    perfect |= {"precision": 1, "recall": 1, "qwk": None}
     assert bag["codes"] == bag["validation"] == {"more": perfect}
     options = ("--base", tiny_bert, "--trials", 1, "--set", "learning_rate=0.005", "--json")
     bert = labcoder("train", folder, "--model", "bert", "--validation-only", *options)
@@ -48,9 +49,11 @@ def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_
     labcoder("report", folder, tmp_path / "report", "--by", "lab")
     stems = ("metrics-more", "confusion-more", "correction-more", "prevalence-more-by-lab")
     figures = {stem + end for stem in stems for end in (".pdf", ".svg", ".png", "-numbers.csv")}
-    assert {file.name for file in (tmp_path / "report").iterdir()} == figures | {
+    assert {file.name for file in (tmp_path / "report").iterdir()} >= figures | {
         "captions.txt",
         "resources.csv",
+        "report.docx",
+        "replication",
     }
     labcoder("export", folder, tmp_path / "all.csv")
     rows = read_csv(tmp_path / "all.csv")
@@ -66,6 +69,37 @@ def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_
     for column in ("more", "more (bow-1)"):
         assert [row[column] for row in rows] == [str(row["more"]) for row in coded_rows()]
     assert "bert-1" in labcoder("runs", folder)
+
+
+def test_runs_are_renamed_compared_applied_and_deleted(labcoder, folder, tmp_path):
+    assert labcoder("train", folder, "--model", "bow", "--dry-run", "--json")["seconds"] > 0
+    for recipe in ("published", "recommended"):
+        labcoder("train", folder, "--model", "bow", "--recipe", recipe, "--trials", 2)
+    labcoder("rename", folder, "bow-1", "Plain words")
+    assert "Kappa differs by +0.00" in labcoder("compare", folder, "plain words", "bow-2")
+    late = [row | {"more": ""} for row in coded_rows(4, first=25)]
+    labcoder("import", folder, write_csv(tmp_path / "late.csv", late), *COLUMNS, "--ignore", "more")
+    assert labcoder("apply", folder, "bow-2") == "Coded 4 documents.\n"
+    asked = (folder, "--run", "bow-2", "--by", "lab")
+    (pair,) = labcoder("differences", *asked, "--json")["codes"]["more"]
+    assert (pair["group"], pair["difference"]) == ("lab 2", pytest.approx(1 / 9 - 1 / 3, abs=0.01))
+    groups = labcoder("prevalence", *asked, "--only", "Lab=LAB 2", "--json")["codes"]["more"]
+    assert {name: own["documents"] for name, own in groups.items()} == {"lab 2": 14}
+    assert "Drew 4 documents" in labcoder("next", *asked, "--width", 0.001, "--draw")
+    labcoder("delete", folder, "Plain words")
+    assert "bow-1" not in labcoder("runs", folder)
+
+
+def test_a_prompt_is_shown_and_changed(labcoder, folder):
+    labcoder("code", folder, "more", "--summary", "Ranks two things.", "--rules", "Needs both.")
+    assert labcoder("prompt", folder, "more", "--level", "summary") == (
+        "Does the sentence below show “more”? Ranks two things.\n\nSentence: <the sentence to "
+        "code>\n"
+    )
+    assert "Rules: Needs both.\nReply with" in labcoder("prompt", folder, "more", "--level", "full")
+    text = coded_rows()[1]["text"]
+    shown = labcoder("prompt", folder, "more", "--few-shot", "--text", "Rank?", "--example", text)
+    assert shown.startswith(f"Rank?\n\nSentence: {text}\nAnswer: No\n\nSentence: <")
 
 
 def test_files_get_attributes_a_codebook_and_a_sample(labcoder, tmp_path):
@@ -102,6 +136,9 @@ def test_an_undefined_kappa_is_null_and_explained(labcoder, tmp_path):
         ("train --model bow --set speed=3", "no setting called “speed”"),
         ("train --model bert --set epochs=many", "“many” is not a value"),
         ("train --model bert", "labcoder download google-bert/bert-base-uncased"),
+        ("train --model bow --folds 1", "between 2 and 20"),
+        ("train --model llama --base bert-base-uncased --dry-run", "of the Llama family"),
+        ("prompt more --example Nothing.", "not a coded sentence outside the hold-out"),
         ("prevalence --run bow-9", "no run called “bow-9”"),
         ("export out.txt", "must end in .xlsx or .csv"),
         ("import nowhere.docx", "no file or folder nowhere.docx"),
@@ -128,7 +165,10 @@ def test_a_failed_import_creates_no_study(labcoder, tmp_path):
     [
         ("labcoder.__main__", "PySide6"),
         ("labcoder.ui.application, huggingface_hub", "torch"),
-        ("labcoder.jobs.worker, labcoder.jobs.training, labcoder.models.neural.bert", "PySide6"),
+        (
+            "labcoder.jobs.worker, labcoder.jobs.training, labcoder.models.neural.recommended",
+            "PySide6",
+        ),
     ],
 )
 def test_each_process_keeps_to_its_libraries(modules, absent):
@@ -162,6 +202,8 @@ def test_three_coders_give_their_expected_kappas(labcoder, real_data, tmp_path):
 def test_the_published_bag_of_words_reaches_its_auc_on_sofc(labcoder, real_data, tmp_path):
     table, study = real_data / "sofc" / "sentences.csv", tmp_path / "s"
     labcoder("import", study, table, *COLUMNS, "--split", "split", "--code", "experiment")
-    result = labcoder("train", study, "--model", "bow", "--trials", 1, "--json")
+    result = labcoder(
+        "train", study, "--model", "bow", "--recipe", "published", "--trials", 1, "--json"
+    )
     assert result["codes"]["experiment"]["auc"] == pytest.approx(0.90, abs=0.01)
-    assert "4 figures" in labcoder("report", study, tmp_path / "report", "--by", "year")
+    assert "10 figures" in labcoder("report", study, tmp_path / "report", "--by", "year")

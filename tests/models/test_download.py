@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from labcoder.domain.errors import UserError
-from labcoder.models.catalogue import locate
-from labcoder.workflows.training import start_download
+from labcoder.models.catalogue import bytes_here, delete, locate, others_here
+from labcoder.workflows.tasks import start_download
 
 
 @pytest.fixture
@@ -24,15 +24,27 @@ def requests(tiny_bert, monkeypatch):
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
             seen.append(self.path)
-            known = "/test/tiny/" in self.path
+            known = "/test/tiny" in self.path
             body = files.get(
                 self.path.rsplit("/", 1)[1], json.dumps(listing if known else {}).encode()
             )
-            self.send_response(200 if known else 404)
+            if "gated" in self.path and self.headers["Authorization"] != "Bearer hf_secret":
+                self.send_response(401)
+                self.send_header("X-Error-Code", "GatedRepo")
+                self.end_headers()
+                return
+            tag, start = hashlib.sha256(body).hexdigest(), 0
+            if wanted := self.headers["Range"]:
+                seen.append(wanted)
+                start = int(wanted.removeprefix("bytes=").split("-")[0])
+            self.send_response(404 if not known else 206 if start else 200)
+            if start:
+                self.send_header("Content-Range", f"bytes {start}-{len(body) - 1}/{len(body)}")
+                body = body[start:]
             self.send_header(
                 "X-Repo-Commit" if known else "X-Error-Code", "a" * 40 if known else "RepoNotFound"
             )
-            self.send_header("ETag", hashlib.sha256(body).hexdigest())
+            self.send_header("ETag", tag)
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()
             self.wfile.write(body if self.command == "GET" else b"")
@@ -51,8 +63,8 @@ def requests(tiny_bert, monkeypatch):
         server.shutdown()
 
 
-def download(name):
-    worker, shares = start_download(name), []
+def download(name, token=""):
+    worker, shares = start_download(name, token), []
     try:
         while not worker.done:
             shares += [news.share for news in worker.poll(1)]
@@ -67,6 +79,42 @@ def test_a_download_fetches_no_code_and_is_then_found_offline(requests, tiny_ber
     assert requests == []
     assert download("test/tiny")[-1] == 1
     assert {f.name for f in locate("test/tiny").iterdir()} == {f.name for f in tiny_bert.iterdir()}
+
+
+def interrupted(name, content):
+    download(name)
+    folder = locate(name)
+    for file in ("config.json", "model.safetensors"):
+        (folder / file).unlink()
+    (folder / "model.safetensors.part").write_bytes(content)
+    with pytest.raises(UserError, match="not on this computer"):
+        locate(name)
+
+
+def test_an_interrupted_download_goes_on_where_it_stopped_and_can_be_deleted(requests, tiny_bert):
+    whole = (tiny_bert / "model.safetensors").read_bytes()
+    interrupted("test/tiny-2", whole[:1000])
+    download("test/tiny-2")
+    assert [each for each in requests if each.startswith("bytes")] == ["bytes=1000-"]
+    assert (locate("test/tiny-2") / "model.safetensors").read_bytes() == whole
+    assert "test/tiny-2" in others_here()
+    delete("test/tiny-2")
+    assert (bytes_here("test/tiny-2"), "test/tiny-2" in others_here()) == (0, False)
+
+
+def test_a_damaged_download_is_not_kept(requests):
+    interrupted("test/tiny-3", b"something else")
+    with pytest.raises(UserError, match="arrived damaged"):
+        download("test/tiny-3")
+    assert download("test/tiny-3")[-1] == 1
+
+
+def test_a_gated_model_needs_a_token_which_is_stored_nowhere(requests, own_home):
+    with pytest.raises(UserError, match="accept its licence"):
+        download("test/tiny-gated")
+    download("test/tiny-gated", " hf_secret ")
+    assert locate("test/tiny-gated").is_dir()
+    assert not any(b"hf_secret" in f.read_bytes() for f in own_home.rglob("*") if f.is_file())
 
 
 def test_an_unknown_model_is_explained(requests):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from labcoder.stats.correction import correction_line
-from labcoder.stats.metrics import Confusion, Metric, score, spread
+from labcoder.stats.metrics import Confusion, Metric, as_chances, decide, score, spread
 from labcoder.stats.prevalence import prevalence
 
 pytestmark = pytest.mark.parametrize("code", ["QC", "PI"])
@@ -15,6 +15,11 @@ pytestmark = pytest.mark.parametrize("code", ["QC", "PI"])
 @pytest.fixture
 def expected(real_data):
     return json.loads((real_data / "fussell" / "expected.json").read_bytes())
+
+
+def scored(truth, outputs, graded=True):
+    chances = as_chances(outputs.astype(float)[:, None])
+    return score(truth, chances, decide(chances), graded)
 
 
 def line_of(entry):
@@ -27,11 +32,11 @@ def test_hold_out_means(real_data, expected, code):
     for model, means in expected["holdout_means"][code].items():
         if model == "few_shot":
             trials = [
-                score(table.few_shot_human.to_numpy(), table.few_shot.to_numpy(), graded=False)
+                scored(table.few_shot_human.to_numpy(), table.few_shot.to_numpy(), graded=False)
             ]
         else:
             trials = [
-                score(table.human.to_numpy(), table[f"{model}_{n}"].to_numpy()) for n in range(5)
+                scored(table.human.to_numpy(), table[f"{model}_{n}"].to_numpy()) for n in range(5)
             ]
         found = {name: spread(trial[Metric(name)] for trial in trials) for name in means}
         found = {name: summary and summary.mean for name, summary in found.items()}

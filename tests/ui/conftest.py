@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from labcoder.ui.application import prepare
@@ -30,6 +30,29 @@ class User:
     def go(self, step):
         self.click(self.view.rail.buttons[step])
         return self.view.page
+
+    def tab(self, tabs, title):
+        bar = tabs.tabBar()
+        index = [bar.tabText(i) for i in range(bar.count())].index(title)
+        self.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
+        self.settle()
+
+    def cell(self, table, row, column=0):
+        """Clicks where its tick box is, if it has one."""
+        table.scrollTo(index := table.model().index(row, column))
+        box = table.visualRect(index)
+        place = QPoint(box.left() + 14, box.center().y())
+        self.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        self.settle()
+
+    def will_confirm(self):
+        """Answers the next question with its first button."""
+
+        def answer():
+            box = QApplication.activeModalWidget()
+            self.click(next(b for b in box.buttons() if b is not box.defaultButton()))
+
+        QTimer.singleShot(200, answer)
 
     def keys(self, text):
         """Into whatever has the focus."""
@@ -81,9 +104,7 @@ class User:
     def wait(self):
         """For all work in the background."""
         self.settle()
-        self.qtbot.waitUntil(
-            lambda: not (self.view.desk.background.busy or self.view.train.work), timeout=240_000
-        )
+        self.qtbot.waitUntil(lambda: not self.view.busy, timeout=240_000)
 
     def settle(self):
         # Without a window manager, nothing else hands the keyboard to the front window.

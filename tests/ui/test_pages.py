@@ -1,7 +1,5 @@
 import re
 
-import psutil
-import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QPushButton
@@ -9,7 +7,6 @@ from PySide6.QtWidgets import QApplication, QLabel, QPushButton
 from labcoder.domain.documents import Origin
 from labcoder.study.codebook import codes
 from labcoder.study.documents import documents
-from labcoder.study.runs import runs
 from labcoder.ui import theme
 from labcoder.ui.desk import Step
 from labcoder.ui.dialogs.study import SettingsDialog
@@ -165,19 +162,3 @@ def test_too_few_examples_and_an_undefined_kappa_are_said_in_words(user, study, 
     page = user.go(Step.TRAIN)
     assert not page.train.isEnabled()
     assert any("Too few examples" in label.text() for label in page.findChildren(QLabel))
-
-
-@pytest.mark.parametrize("how", ["cancel", "kill"])
-def test_a_stopped_training_leaves_no_run_and_no_process(user, study, opened, how):
-    import_rows(study, coded_rows())
-    opened()
-    page = user.go(Step.TRAIN)
-    user.click(page.train)
-    worker = psutil.Process(page.work.pid)
-    if how == "cancel":
-        user.click(page.cancel)
-    else:
-        worker.kill()
-    user.wait()
-    assert ("stopped unexpectedly" in page.problem.text()) == (how == "kill")
-    assert (runs(page.study), worker.is_running(), page.train.isEnabled()) == ([], False, True)

@@ -4,9 +4,12 @@ import pytest
 from PySide6.QtCore import Qt
 from sklearn.metrics import cohen_kappa_score
 
+from labcoder.domain.runs import Family, ModelKind
+from labcoder.figures.prevalence import Way
 from labcoder.formats.sheets import read_sheet
 from labcoder.study.codebook import codes
 from labcoder.ui.desk import Step
+from labcoder.ui.pages.models.closer_look import Look
 from tests.notes import read_csv, sentences, write_csv
 
 
@@ -107,11 +110,13 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, ti
     page = user.go(Step.TRAIN)
     user.click(page.train)
     user.wait()
-    user.click(page.model.bert)
+    user.click(page.model.boxes[ModelKind.BAG_OF_WORDS])
+    user.click(page.model.boxes[ModelKind.BERT])
+    user.choose(page.model.recipe, "As published")
     assert not page.train.isEnabled()
     assert "Download the model first" in page.reason.text()
     user.will_pick(tiny_bert)
-    user.click(page.model.folder)
+    user.click(page.model.bases[Family.BERT].folder)
     user.fill(page.model.trials, "2")
     user.click(page.model.advanced)
     user.fill(page.model.rate, "0,005")
@@ -119,25 +124,29 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, ti
     user.click(page.train)
     user.go(Step.CODE)
     code_sentences(user, 3)
-    assert page.work
+    assert page.progress.busy
     user.wait()
     user.go(Step.TRAIN)
-    assert page.status.text() == "BERT (bert-1) is ready."
-    curves = [curve.getData()[1] for curve in drawn(page.loss, pg.PlotCurveItem)]
+    assert page.progress.status.text() == "BERT as published (bert-1) is ready."
+    curves = [curve.getData()[1] for curve in drawn(page.progress.loss, pg.PlotCurveItem)]
     assert [curve[-1] < curve[0] / 2 for curve in curves] == [True, True]
 
     # 6. How good they are, and what they find.
-    user.click(page.see)
+    user.click(page.progress.see)
     page = user.view.models
-    assert page.headline.text().count("AUC 1.00") == 2
-    assert len(drawn(page.scores, pg.LinearRegionItem)) == 2
-    assert [row[3:7] for row in page.confusion.chart.table.rows] == [[4, 0, 0, 14]] * 2
-    assert [len(points.data) for points in drawn(page.correction, pg.ScatterPlotItem)] == [300] * 2
+    user.click(page.reveal)
+    assert page.good.answer.text().count("Yes, it agrees with a coder") == 2
+    assert len(drawn(page.good.view, pg.LinearRegionItem)) == 5
+    user.tab(page.tabs, "A closer look")
+    assert page.closer.view.chart.table.rows[0][3:7] == [4, 0, 0, 14]
+    user.click(page.closer.looks.buttons[Look.CORRECTION])
+    assert [len(points.data) for points in drawn(page.closer.view, pg.ScatterPlotItem)] == [300] * 2
     assert "only 4 sentences with this code" in page.notes.text()
     page = user.go(Step.RESULTS)
     user.choose(page.by, "lab")
-    for bars in drawn(page.view, pg.BarGraphItem):
-        assert bars.opts["height"] == pytest.approx([1 / 3, 1 / 9])
+    for way in Way:
+        user.click(page.ways.buttons[way])
+        assert drawn(page.view, pg.BarGraphItem)[-1].opts["y1"] == pytest.approx([1 / 3, 1 / 9])
     assert [mark.label for mark in page.view.chart.legend] == [
         *("Bag of words", "BERT", "Statistical (± 1 SE)", "Systematic (correction)")
     ]
@@ -175,12 +184,10 @@ def test_the_sample_study_is_five_clicks_from_a_report(user, tmp_path):
     user.click(user.window.welcome.sample)
     user.click(user.view.train.train)
     user.wait()
-    user.click(user.view.train.see)
+    user.click(user.view.train.progress.see)
     user.click(user.view.models.next)
     user.will_pick(tmp_path)
     user.click(user.view.results.report)
     user.wait()
-    numbers = read_csv(
-        tmp_path / "Sample study figures" / "prevalence-comparison-by-lab-numbers.csv"
-    )
-    assert max(numbers, key=lambda row: float(row["raw"]))["lab"] == "2 Pendulum again"
+    numbers = read_csv(tmp_path / "Sample study report" / "estimate-comparison-by-lab-numbers.csv")
+    assert max(numbers, key=lambda row: float(row["estimate"]))["lab"] == "2 Pendulum again"

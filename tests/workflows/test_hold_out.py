@@ -1,6 +1,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from labcoder.domain.runs import ModelKind, TrainSettings
 from labcoder.domain.sampling import Side
 from labcoder.study.documents import documents
 from labcoder.study.samples import draws, placements
@@ -51,7 +52,9 @@ def test_teams_and_copies_stay_on_one_side_of_every_split(study):
     import_rows(study, rows + [row | {"document": "copy", "team": 19} for row in rows[:9]])
     change_settings(study, replace(settings(study), team_attribute="team"))
     division = divide(study)
-    trials = split_trials(division, Snapshot.take(study, [only_code(study)]), 5, seed=0)
+    trials = split_trials(
+        division, Snapshot.take(study, [only_code(study)]), TrainSettings(ModelKind.BERT)
+    )
     assert len({trial.validation for trial in trials}) == 5
     for trial in trials:
         parts = (trial.training, trial.validation, division.hold_out)

@@ -1,101 +1,135 @@
-"""A pretrained encoder with the published classification head."""
+"""A BERT-like model, run on packed rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from torch.utils.checkpoint import checkpoint
 
 from labcoder.domain.errors import UserError
-from labcoder.domain.runs import Device
-from labcoder.models.neural.batching import by_length, pad
+from labcoder.models.neural.attention import as_bias, attend, dropout, split_heads
 from labcoder.models.neural.device import Hardware
+from labcoder.models.neural.packing import FILLER, Pack
+from labcoder.models.neural.pretrained import read_config, read_weights
 
-HIDDEN_UNITS = 50
+PACKED = ("bert", "roberta", "xlm-roberta", "camembert")
+"""Tests show these to give the same outputs packed as padded. Others get a row for each text."""
 MAX_TOKENS = 512
-_LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
-class EncoderNetwork(torch.nn.Module):
-    """The first token's features, a 50-unit layer, ReLU, and two outputs."""
-
-    def __init__(self, folder: Path, hardware: Hardware) -> None:
-        super().__init__()
-        self.hardware = hardware
-        self.tokenizer, self.encoder = _read_pretrained(folder)
-        config = self.encoder.config
-        self.limit: int = min(
-            MAX_TOKENS, self.tokenizer.model_max_length, config.max_position_embeddings
-        )
-        self.head = torch.nn.Sequential(
-            torch.nn.Linear(config.hidden_size, HIDDEN_UNITS),
-            torch.nn.ReLU(),
-            torch.nn.Linear(HIDDEN_UNITS, 2),
-        )
-        self.to(hardware.device.value).eval()
-
-    def tokenise(self, texts: Sequence[str]) -> tuple[list[list[int]], int]:
-        """Each text's token ids, and the number of texts that were cut at the limit."""
-        if not texts:
-            return [], 0
-        # A student's "[SEP]" is text, not an instruction to the model.
-        encoded = self.tokenizer(list(texts), verbose=False, split_special_tokens=True)
-        whole: list[list[int]] = encoded["input_ids"]
-        kept = [ids[: self.limit - 1] + ids[-1:] if len(ids) > self.limit else ids for ids in whole]
-        return kept, sum(len(ids) > self.limit for ids in whole)
-
-    def forward(self, ids: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
-        with self.hardware.autocast():
-            first = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state[:, 0]
-        logits: torch.Tensor = self.head(first.float())
-        return logits
-
-    def passes(
-        self, sentences: Sequence[Sequence[int]]
-    ) -> Iterator[tuple[list[int], torch.Tensor]]:
-        """Run sentences of similar length together; yield their positions and logits."""
-        # Padding costs a CPU as much as text does, while a GPU loses more by an extra pass.
-        tokens, padding = (1024, 128) if self.hardware.device is Device.CPU else (4096, 4096)
-        device = self.hardware.device.value
-        for rows in by_length([len(sentence) for sentence in sentences], tokens, padding):
-            group = [sentences[row] for row in rows]
-            ids, mask = pad(group, self.tokenizer.pad_token_id, self.limit)
-            yield rows, self(ids.to(device), mask.to(device))
-
-    def save(self, folder: Path) -> None:
-        self.encoder.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        save_file(self.head.state_dict(), folder / "head.safetensors")
-
-    def load_head(self, folder: Path) -> None:
-        self.head.load_state_dict(load_file(folder / "head.safetensors"))
-
-
-def _read_pretrained(
-    folder: Path,
-) -> tuple[transformers.PreTrainedTokenizerBase, transformers.PreTrainedModel]:
-    transformers.logging.set_verbosity_error()
-    try:
-        config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
-        if (
-            type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING
-            or config.is_encoder_decoder
-        ):
-            raise UserError(
-                f"The model in {folder} is a {config.model_type} model. Choose a BERT-like one."
-            )
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
-        encoder, loading = transformers.AutoModel.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **_LOCAL
-        )
-    except (OSError, ValueError, SafetensorError) as error:
+def read_encoder(folder: Path) -> Any:
+    config = read_config(folder)
+    if type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING or config.is_encoder_decoder:
         raise UserError(
-            f"The model in {folder} could not be read ({error}). Download or copy it again."
-        ) from error
-    # transformers fills missing weights with random ones, which would train without complaint.
-    if any(not key.startswith("pooler.") for key in loading["missing_keys"]):
-        raise UserError(f"The model in {folder} lacks some of its weights. Copy it again.")
-    return tokenizer, encoder
+            f"The model in {folder} is a {config.model_type} model. Choose a BERT-like one."
+        )
+    return read_weights(folder, transformers.AutoModel, dtype=torch.float32)
+
+
+class Encoder(torch.nn.Module):
+    def __init__(self, model: Any, hardware: Hardware) -> None:
+        super().__init__()
+        self.model, self.hardware = model.to(hardware.device.value), hardware
+        self.recompute = False
+        """Gradient checkpointing: keep only each layer's input for the backward pass."""
+        config = model.config
+        self.width: int = config.hidden_size
+        self.shares_rows = config.model_type in PACKED
+        # RoBERTa and its kin count positions from after their padding token.
+        padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+        self._first_position = 0 if padding is None else padding + 1
+        self.limit: int = min(MAX_TOKENS, config.max_position_embeddings - self._first_position)
+        if getattr(model, "pooler", None):
+            model.pooler.requires_grad_(False)
+        if self.shares_rows:
+            hardware.speed_up(model)
+
+    def matrices(self) -> list[torch.nn.Parameter]:
+        """The weights that are used in the hardware's precision."""
+        modules = self.model.encoder.modules() if self.shares_rows else ()
+        return [p for m in modules if isinstance(m, torch.nn.Linear) for p in m.parameters()]
+
+    @contextmanager
+    def learning(self, tokens: Iterable[int]) -> Iterator[None]:
+        """Words that never occur have no gradient, so the optimiser need not visit them."""
+        if not self.shares_rows:
+            yield
+            return
+        used = _UsedWords(self.model.get_input_embeddings(), tokens)
+        self.model.set_input_embeddings(used)
+        try:
+            yield
+        finally:
+            self.model.set_input_embeddings(used.whole())
+
+    def forward(self, pack: Pack, keep: torch.Tensor | None) -> torch.Tensor:
+        """The features of the tokens in `keep`, or of all, with the rows laid end to end."""
+        hidden: torch.Tensor
+        if not self.shares_rows:
+            hidden = self._padded(pack)
+            return hidden if keep is None else hidden[keep]
+        hidden = self.model.embeddings(
+            input_ids=pack.ids,
+            token_type_ids=torch.zeros_like(pack.ids),
+            position_ids=pack.positions + self._first_position,
+        ).flatten(0, 1)
+        bias = as_bias(pack.owners[:, :, None] == pack.owners[:, None], self.hardware.dtype)
+        layers = self.model.encoder.layer
+        for layer in layers:
+            inputs = (layer, hidden, bias, keep if layer is layers[-1] else None)
+            if self.recompute and self.training:
+                hidden = checkpoint(self._layer, *inputs, use_reentrant=False)
+            else:
+                hidden = self._layer(*inputs)
+        return hidden
+
+    def _layer(
+        self, layer: Any, hidden: torch.Tensor, bias: torch.Tensor, keep: torch.Tensor | None
+    ) -> torch.Tensor:
+        own, merge, dtype = layer.attention.self, layer.attention.output, self.hardware.dtype
+        drop = merge.dropout.p * self.training
+        narrow = hidden.to(dtype)
+        query, key, value = (
+            split_heads(project(narrow), len(bias), own.attention_head_size)
+            for project in (own.query, own.key, own.value)
+        )
+        mixed = attend(query, key, value, bias, own.dropout.p * self.training)
+        if keep is not None:
+            mixed, hidden = mixed.index_select(0, keep), hidden.index_select(0, keep)
+        hidden = merge.LayerNorm(hidden + dropout(merge.dense(mixed), drop))
+        change = layer.output.dense(layer.intermediate(hidden.to(dtype)))
+        result: torch.Tensor = layer.output.LayerNorm(hidden + dropout(change, drop))
+        return result
+
+    def _padded(self, pack: Pack) -> torch.Tensor:
+        real, dtype = pack.owners != FILLER, self.hardware.dtype
+        ids = torch.where(real, pack.ids, self.model.config.pad_token_id or 0)
+        with torch.autocast(self.hardware.device, torch.bfloat16, dtype is torch.bfloat16):
+            output = self.model(input_ids=ids, attention_mask=real.long())
+        hidden: torch.Tensor = output.last_hidden_state
+        return hidden.flatten(0, 1).float()
+
+
+class _UsedWords(torch.nn.Module):
+    """A table of word vectors of which only some rows learn."""
+
+    def __init__(self, table: torch.nn.Embedding, tokens: Iterable[int]) -> None:
+        super().__init__()
+        self.table = table.requires_grad_(False)
+        device = table.weight.device
+        self.tokens = torch.tensor(sorted(set(tokens)), device=device)
+        self.row_of = torch.full((table.num_embeddings,), -1, device=device)
+        self.row_of[self.tokens] = torch.arange(len(self.tokens), device=device)
+        self.rows = torch.nn.Parameter(table.weight[self.tokens])
+
+    def forward(self, ids: torch.Tensor) -> torch.Tensor:
+        rows = self.row_of[ids]
+        learning = torch.nn.functional.embedding(rows.clamp(min=0), self.rows)
+        return torch.where(rows[..., None] >= 0, learning, self.table(ids))
+
+    def whole(self) -> torch.nn.Embedding:
+        self.table.weight[self.tokens] = self.rows.detach()
+        return self.table.requires_grad_(True)

@@ -1,60 +1,132 @@
 """The training loop."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from labcoder.domain.arrays import Ints
+from labcoder.domain.codes import UNREAD
 from labcoder.domain.errors import UserError
 from labcoder.domain.runs import TrainSettings
 from labcoder.models.classifier import OnStep
-from labcoder.models.neural.batching import balanced_batches
+from labcoder.models.neural.checkpoints import Checkpoints, Standing
+from labcoder.models.neural.network import Network, Passage
+from labcoder.models.neural.optimiser import Optimiser
 
-Passes = Callable[[Sequence[Sequence[int]]], Iterable[tuple[list[int], torch.Tensor]]]
-"""Runs sentences through a network a few at a time, yielding their positions and logits."""
+PATIENCE = 2
+"""Checks without a better validation loss, after which training stops."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a network learns from, and in which order."""
+
+    passages: Sequence[Passage]
+    labels: Sequence[Ints]
+    """For each passage, a row for each segment and a column for each code."""
+    levels: Sequence[int]
+    """How many each code has. The head gives a logit for each."""
+    batches: Sequence[Ints]
+    seed: int
+    warm_up: float = 0
+    """The share of the steps over which the rate rises."""
+
+
+@dataclass(frozen=True)
+class EarlyStopping:
+    validation_loss: Callable[[], float]
+    steps: Sequence[int]
+    """After which to check."""
+
+
+def balanced_batches(labels: Ints, size: int, rng: np.random.Generator) -> list[Ints]:
+    """One epoch: as many draws as examples, with replacement, each class equally likely."""
+    weights = 1 / np.bincount(labels)[labels]
+    rows = rng.choice(len(labels), size=len(labels), p=weights / weights.sum())
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
 
 
 def train(
-    network: torch.nn.Module,
-    passes: Passes,
-    sentences: Sequence[Sequence[int]],
-    labels: Ints,
+    network: Network,
+    course: Course,
     settings: TrainSettings,
-    seed: int,
     on_step: OnStep,
-) -> None:
-    """Balanced batches, AdamW with a rate that falls linearly to zero, and clipping at 1."""
-    rng = np.random.default_rng(seed)
-    batches = [
-        batch
-        for _ in range(settings.epochs)
-        for batch in balanced_batches(labels, settings.batch_size, rng)
-    ]
-    optimiser = torch.optim.AdamW(
-        network.parameters(), lr=settings.learning_rate, weight_decay=0, fused=True
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - step / len(batches))
-    network.train()
-    for step, batch in enumerate(batches, start=1):
-        loss = accumulate_gradients(passes, [sentences[row] for row in batch], labels[batch])
-        if not math.isfinite(loss):
-            raise UserError("Training became unstable. Try again with a lower learning rate.")
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        optimiser.zero_grad()
-        on_step(step / len(batches), loss)
-    network.eval()
+    checkpoint: Path | None = None,
+    stopping: EarlyStopping | None = None,
+) -> float | None:
+    """AdamW with a rate that falls linearly to zero, and clipping at 1.
+
+    With `stopping`, it ends on the weights with the lowest validation loss, and returns that loss.
+    """
+    steps = len(course.batches)
+    with network.body.learning(token for passage in course.passages for token in passage.ids):
+        weights = network.learning_weights()
+        optimiser = Optimiser(weights, settings.weight_decay)
+        network.narrow()
+        best = {name: each.detach().clone() for name, each in weights.items() if stopping}
+        checkpoints = Checkpoints(checkpoint, optimiser.state() | best)
+        standing = checkpoints.restore()
+        optimiser.restored()
+        network.train()
+        while standing.step < steps and standing.worse < PATIENCE:
+            step = standing.step
+            loss = network.passes.retrying(partial(_gradient, network, optimiser, course, step))
+            if not math.isfinite(loss):
+                raise UserError("Training became unstable. Try again with a lower learning rate.")
+            rising = (step + 1) / max(course.warm_up * steps, 1)
+            optimiser.step(settings.learning_rate * min(rising, 1 - step / steps))
+            standing.step += 1
+            if stopping and standing.step in stopping.steps:
+                network.eval()
+                if _improved(standing, stopping.validation_loss()):
+                    _copy(weights, into=best)
+                network.train()
+            checkpoints.save_when_due(standing)
+            on_step(standing.step / steps, loss)
+        _copy(best, into=weights)
+        network.eval()
+    return standing.best_loss
 
 
-def accumulate_gradients(passes: Passes, sentences: Sequence[Sequence[int]], labels: Ints) -> float:
-    """Add the gradient of a batch's mean cross-entropy, and return that loss."""
-    total = 0.0
-    for rows, logits in passes(sentences):
-        truth = torch.as_tensor(labels[rows], device=logits.device)
-        loss = torch.nn.functional.cross_entropy(logits, truth, reduction="sum") / len(sentences)
+def add_gradient(network: Network, course: Course, batch: Ints) -> float:
+    """Add the gradient of a batch's mean cross-entropy over its labels, and return that loss."""
+    judged = sum(int((course.labels[row] != UNREAD).sum()) for row in batch)
+    losses = []
+    for group in network.passes([len(course.passages[row].ids) for row in batch]):
+        logits = network([course.passages[row] for row in batch[group]])
+        labels = np.concatenate([course.labels[row] for row in batch[group]])
+        truth = torch.as_tensor(labels, device=logits.device)
+        # Picking by a mask, since CUDA has no repeatable kernel for the usual cross-entropy.
+        chances = [
+            own.log_softmax(1) * (label == torch.arange(own.shape[1], device=own.device))
+            for own, label in zip(logits.split(course.levels, 1), truth.split(1, 1), strict=True)
+        ]
+        loss = -torch.cat(chances, 1).sum() / judged
         loss.backward()
-        total += loss.item()
-    return total
+        losses.append(loss.detach())
+    return float(torch.stack(losses).sum())
+
+
+def _gradient(network: Network, optimiser: Optimiser, course: Course, step: int) -> float:
+    optimiser.forget_gradient()
+    # Seeded by the step, so that a checkpoint needs no random state.
+    torch.manual_seed(int(np.random.SeedSequence([course.seed, step]).generate_state(1)[0]))
+    return add_gradient(network, course, course.batches[step])
+
+
+def _improved(standing: Standing, loss: float) -> bool:
+    better = standing.best_loss is None or loss < standing.best_loss
+    standing.worse = 0 if better else standing.worse + 1
+    standing.best_loss = loss if better else standing.best_loss
+    return better
+
+
+@torch.no_grad()
+def _copy(source: Mapping[str, torch.Tensor], into: Mapping[str, torch.Tensor]) -> None:
+    for name in source.keys() & into.keys():
+        into[name].copy_(source[name])

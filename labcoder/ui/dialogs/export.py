@@ -1,16 +1,22 @@
 """Exporting a figure, with a preview of how it will print."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from labcoder.figures.chart import Chart
-from labcoder.figures.paper import DPI, FileFormat, Width
+from labcoder.figures.paper import DPI, LARGEST, SMALLEST, FileFormat, Size, Width
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.files import choose_destination, may_replace
 from labcoder.ui.dialogs.form import FormDialog
-from labcoder.ui.widgets import Choice, label
-from labcoder.workflows.reporting import draw_figure, export_figure, file_stem, numbers_path
+from labcoder.ui.widgets import Choice, label, named, number, row
+from labcoder.workflows.reporting import (
+    draw_figure,
+    export_figure,
+    file_stem,
+    font_notes,
+    numbers_path,
+)
 
 _WIDTHS = {
     Width.SINGLE: "One column",
@@ -18,24 +24,44 @@ _WIDTHS = {
     Width.DOUBLE: "Two columns",
 }
 _FORMATS = {FileFormat.PDF: "PDF", FileFormat.SVG: "SVG", FileFormat.PNG: f"PNG, {DPI} dpi"}
-_PREVIEW = (640, 340)
+_PREVIEW = (640, 320)
 
 
 class ExportDialog(FormDialog):
     def __init__(self, parent: QWidget, desk: Desk, chart: Chart) -> None:
         intro = "The figure is drawn at its printed size, so place it without scaling."
         super().__init__(parent, "Export the figure", intro, "Export…")
-        self._desk, self._chart = desk, chart
+        self._desk, self._original = desk, chart
+        self._timer = QTimer(self, singleShot=True, interval=400)
+        self._timer.timeout.connect(self._show_preview)
+        self.title = self.add_line("Title", chart.panels[0].title if len(chart.panels) == 1 else "")
+        self.across = self._axis_name("Horizontal axis", {panel.x.label for panel in chart.panels})
+        self.up = self._axis_name("Vertical axis", {panel.y.label for panel in chart.panels})
+        self.paper_width = Choice("Usual widths", self._take_width)
+        self.paper_width.offer((text, width.size.width) for width, text in _WIDTHS.items())
+        self.paper_width.choose(Width.DOUBLE.size.width)
+        self.paper_width.setMinimumContentsLength(18)
+        self.wide = number("Width", SMALLEST, LARGEST, self.paper_width.value)
+        self.high = number("Height", SMALLEST - 1, LARGEST, SMALLEST - 1)
+        self.high.setSpecialValueText("as needed")
+        for box in (self.wide, self.high):
+            box.setSuffix(" mm")
+            box.valueChanged.connect(lambda: self._timer.start())
+        for line in (self.title, self.across, self.up):
+            line.textChanged.connect(lambda: self._timer.start())
         self.file_format = Choice("Format").offer((text, key) for key, text in _FORMATS.items())
-        self.paper_width = Choice("Width", self._show_preview)
-        self.paper_width.offer((f"{t} ({w.millimetres} mm)", w) for w, t in _WIDTHS.items())
-        self.paper_width.choose(Width.DOUBLE)
         self.numbers = Choice("Its numbers")
         self.numbers.offer(
-            [("As an Excel table", ".xlsx"), ("As a CSV table", ".csv"), ("Not needed", None)]
+            [
+                ("With an Excel table", ".xlsx"),
+                ("With a CSV table", ".csv"),
+                ("Without its numbers", None),
+            ]
         )
-        for choice in (self.file_format, self.paper_width, self.numbers):
-            self.form.addRow(choice.accessibleName(), choice)
+        self.form.addRow("Axes", row(self.across, self.up))
+        by = label("by", wrap=False)
+        self.form.addRow("Size", row(self.paper_width, self.wide, by, self.high, None))
+        self.form.addRow("Format", row(self.file_format, self.numbers))
         self._preview = label()
         self._preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._preview.setMinimumSize(*_PREVIEW)
@@ -55,13 +81,33 @@ class ExportDialog(FormDialog):
             super().accept()
 
     def commit(self) -> None:
-        written = export_figure(self._chart, self._path, self.paper_width.value, self.numbers.value)
+        written = export_figure(self._chart, self._path, self._size, self.numbers.value)
         self._desk.exported(self._path.parent, " and ".join(path.name for path in written))
+
+    @property
+    def _chart(self) -> Chart:
+        names = (line.text() if line.isEnabled() else None for line in (self.across, self.up))
+        return self._original.retitled(self.title.text(), *names)
+
+    @property
+    def _size(self) -> Size:
+        return Size(self.wide.value(), self.high.value() if self.high.value() >= SMALLEST else None)
+
+    def _axis_name(self, name: str, labels: set[str]) -> QLineEdit:
+        shared = len(labels) == 1
+        line = QLineEdit(
+            min(labels) * shared, placeholderText=name if shared else "each panel’s own"
+        )
+        line.setEnabled(shared)
+        return named(line, name)
+
+    def _take_width(self) -> None:
+        self.wide.setValue(self.paper_width.value)
 
     def _show_preview(self) -> None:
         picture, ratio = QPixmap(), self.devicePixelRatioF()
-        picture.loadFromData(draw_figure(self._chart, FileFormat.PNG, self.paper_width.value))
-        wide = _PREVIEW[0] * self.paper_width.value.millimetres / Width.DOUBLE.millimetres
+        picture.loadFromData(draw_figure(self._chart, FileFormat.PNG, self._size))
+        wide = _PREVIEW[0] * min(self._size.width / Width.DOUBLE.size.width, 1)
         picture = picture.scaled(
             round(wide * ratio),
             round(_PREVIEW[1] * ratio),
@@ -70,3 +116,4 @@ class ExportDialog(FormDialog):
         )
         picture.setDevicePixelRatio(ratio)
         self._preview.setPixmap(picture)
+        self.problem.say(*font_notes([self._chart]))

@@ -1,12 +1,12 @@
 """Dialogs for a new study, its settings and its coders."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from labcoder.domain.documents import Language, Origin
-from labcoder.domain.settings import StudySettings
 from labcoder.study.coders import coders, primary_first
 from labcoder.study.documents import document_attributes
 from labcoder.study.settings import settings
@@ -71,10 +71,21 @@ class SettingsDialog(FormDialog):
         self.form.addRow("Team attribute", self.team)
         self.form.addRow("", label("A team is never both learned from and tested on.", "muted"))
         self.form.addRow("Also code and count", column(*self.origins.values()))
+        self.at_random = QCheckBox("are a random sample of each group")
+        self.at_random.setChecked(now.imported_at_random)
+        self.form.addRow("Imported labels", self.at_random)
+        self.form.addRow("", label("Untick this if those documents were picked by hand.", "muted"))
 
     def commit(self) -> None:
         left_out = tuple(origin for origin, box in self.origins.items() if not box.isChecked())
-        new = StudySettings(self.language.value, left_out, self.primary.value, self.team.value)
+        new = replace(
+            settings(self._study),
+            language=self.language.value,
+            left_out=left_out,
+            primary_coder=self.primary.value,
+            team_attribute=self.team.value,
+            imported_at_random=self.at_random.isChecked(),
+        )
         studies.change_settings(self._study, new)
 
 

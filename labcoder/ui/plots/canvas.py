@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsRectItem
 
@@ -18,6 +18,7 @@ from labcoder.figures.chart import (
     Band,
     Bars,
     Cells,
+    Cut,
     Line,
     Mark,
     Panel,
@@ -36,12 +37,28 @@ _PATTERNS = (
     _Style.FDiagPattern,
     _Style.DiagCrossPattern,
     _Style.HorPattern,
+    _Style.VerPattern,
+    _Style.Dense6Pattern,
+    _Style.CrossPattern,
 )
+_DASHES = {
+    Stroke.SOLID: Qt.PenStyle.SolidLine,
+    Stroke.DASHED: Qt.PenStyle.DashLine,
+    Stroke.DOTTED: Qt.PenStyle.DotLine,
+    Stroke.DASH_DOT: Qt.PenStyle.DashDotLine,
+}
 
 
 class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    cell_clicked = Signal(int, int, int)
+    """Panel, row and column."""
+    cut_moved = Signal(float)
+
     def __init__(self) -> None:
         super().__init__()
+        self.cuts_move = False
+        self._panels: Sequence[Panel] = ()
+        self.scene().sigMouseClicked.connect(self._clicked)
         self.plots: list[Any] = []
         self._grid_width = 0
         self._named: list[tuple[Any, Axis]] = []
@@ -52,7 +69,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def draw(self, panels: Sequence[Panel]) -> None:
         self.setBackground(theme.colours().surface)
-        self._named, self._grid_width = [], 0
+        self._panels, self._named, self._grid_width = panels, [], 0
         # Plots are costly to make, and a loss curve is redrawn several times a second.
         while len(self.plots) > len(panels):
             self.ci.removeItem(self.plots.pop())
@@ -67,7 +84,21 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             for mark in panel.marks:
                 for item in _items(mark):
                     plot.addItem(item)
+                    if isinstance(mark, Cut) and self.cuts_move:
+                        item.setMovable(True)
+                        item.setCursor(Qt.CursorShape.SizeHorCursor)
+                        item.sigDragged.connect(self._dragged)
         self._fit_names()
+
+    def _dragged(self, line: Any) -> None:
+        self.cut_moved.emit(line.value())
+
+    def _clicked(self, event: Any) -> None:
+        for index, (plot, panel) in enumerate(zip(self.plots, self._panels, strict=True)):
+            if panel.is_grid and plot.vb.sceneBoundingRect().contains(event.scenePos()):
+                point, last = plot.vb.mapSceneToView(event.scenePos()), len(panel.x.ticks or ()) - 1
+                row, column = (min(max(round(at), 0), last) for at in (-point.y(), point.x()))
+                self.cell_clicked.emit(index, row, column)
 
     def _frame(self, plot: Any, panel: Panel) -> None:
         colours = theme.colours()
@@ -135,10 +166,10 @@ def legend_picture(mark: Mark) -> QPixmap:
                 for y in (0,) if mark.one_sided else (0, 12):
                     painter.fillRect(6, y, 10, 2, _ink(mark.colour))
             case Line():
-                for x in (0, 8, 16):
-                    painter.fillRect(
-                        x, 6, 5 if mark.stroke is Stroke.DASHED else 8, 2, _ink(mark.colour)
-                    )
+                painter.setPen(pg.mkPen(_ink(mark.colour), width=3, style=_DASHES[mark.stroke]))
+                painter.drawLine(0, 7, 22, 7)
+            case Cut():
+                painter.fillRect(10, 0, 2, 14, _ink(INK))
             case Points():
                 painter.setPen(_ink(mark.colour))
                 painter.drawText(
@@ -150,7 +181,12 @@ def legend_picture(mark: Mark) -> QPixmap:
 def _items(mark: Mark) -> list[Any]:
     match mark:
         case Bars():
-            shape = {"x": list(mark.x), "height": list(mark.heights), "width": mark.width}
+            shape = {
+                "x": list(mark.x),
+                "y0": mark.floor,
+                "y1": list(mark.heights),
+                "width": mark.width,
+            }
             return [
                 pg.BarGraphItem(**shape, brush=brush, pen=mark.colour) for brush in _brushes(mark)
             ]
@@ -164,8 +200,7 @@ def _items(mark: Mark) -> list[Any]:
             style = {"size": 6 if mark.faint else 11, "symbol": "x" if mark.cross else "o"}
             return [pg.ScatterPlotItem(list(mark.x), list(mark.y), brush=brush, pen=None, **style)]
         case Line():
-            dash = Qt.PenStyle.DashLine if mark.stroke is Stroke.DASHED else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(_ink(mark.colour), width=1.5, style=dash)
+            pen = pg.mkPen(_ink(mark.colour), width=1.5, style=_DASHES[mark.stroke])
             return [pg.PlotCurveItem(list(mark.x), list(mark.y), pen=pen)]
         case Band():
             span = (mark.level - mark.margin, mark.level + mark.margin)
@@ -173,6 +208,9 @@ def _items(mark: Mark) -> list[Any]:
                 span, "horizontal", _faint(GREY), pg.mkPen(None), movable=False
             )
             return [shade, pg.InfiniteLine(mark.level, 0, pg.mkPen(_ink(INK), width=1.5))]
+        case Cut():
+            pens = {"pen": pg.mkPen(_ink(INK), width=3), "hoverPen": pg.mkPen(GREY, width=6)}
+            return [pg.InfiniteLine(mark.x, 90, bounds=(0.01, 0.99), **pens)]
         case Cells():
             items: list[Any] = []
             for left, top, text, fill, ink in mark.painted():

@@ -1,0 +1,155 @@
+"""A run's outputs beside the labels that it did not learn from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+
+from labcoder.domain.arrays import Flags, Floats, Ints
+from labcoder.domain.phrases import count
+from labcoder.domain.runs import ModelKind, Run
+from labcoder.stats.agreement import cross_table, mean_quadratic_kappa, tables_by_document
+from labcoder.stats.correction import CorrectionLine, SamplingCheck, correction_line, sampling_check
+from labcoder.stats.metrics import Confusion, Metric, Spread, score, spread
+
+FEW_POSITIVES = 20
+
+
+class Part(Enum):
+    VALIDATION = "validation"
+    TEST = "test"
+    """The hold-out; in cross-validation, the test folds."""
+
+    def name_in(self, run: Run) -> str:
+        if self is Part.VALIDATION:
+            return "validation data"
+        return "test folds" if run.settings.folds else "hold-out"
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Segments that both a coder and a model have judged, a row for each."""
+
+    segments: Ints
+    documents: Ints
+    items: Ints
+    truth: Ints
+    chances: Floats
+    """A column for each level."""
+    decisions: Ints
+
+    @property
+    def levels(self) -> int:
+        return int(self.chances.shape[1])
+
+    @property
+    def table(self) -> Ints:
+        """The coder's level is the row."""
+        return cross_table(self.truth, self.decisions, self.levels)
+
+    def where(self, chosen: Flags) -> "Judged":
+        return Judged(*(values[chosen] for values in vars(self).values()))
+
+    def of_level(self, level: int) -> "Judged":
+        """As a yes/no code: this level against all the others."""
+        own = self.chances[:, level]
+        truth, said = ((x == level).astype(np.int64) for x in (self.truth, self.decisions))
+        return replace(self, truth=truth, chances=np.column_stack([1 - own, own]), decisions=said)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One run's models for one code, on one part of the documents."""
+
+    run: Run
+    part: Part
+    levels: tuple[str, ...]
+    trials: Sequence[Judged]
+    predictor: str
+    """What `pooled` describes: one trial, or the mean of the trials' outputs."""
+    pooled: Judged
+    threshold: float | None
+    """The predictor's. None where the likeliest level wins, or the model only says yes or no."""
+
+    def of_level(self, level: int) -> "Evaluation":
+        if len(self.levels) == 2 and level == 1:
+            return self
+        trials, pooled = [own.of_level(level) for own in self.trials], self.pooled.of_level(level)
+        levels = ("other", self.levels[level])
+        return replace(self, levels=levels, trials=trials, pooled=pooled, threshold=None)
+
+    @property
+    def graded(self) -> bool:
+        return self.run.settings.model is not ModelKind.FEW_SHOT
+
+    @property
+    def place(self) -> str:
+        return self.part.name_in(self.run)
+
+    @cached_property
+    def scores(self) -> list[dict[Metric, float | None]]:
+        return [score(own.truth, own.chances, own.decisions, self.graded) for own in self.trials]
+
+    def summary(self, metric: Metric) -> Spread | None:
+        return spread(own[metric] for own in self.scores)
+
+    def mean(self, metric: Metric) -> float | None:
+        summary = self.summary(metric)
+        return summary.mean if summary else None
+
+    @property
+    def quadratic_kappa(self) -> Spread | None:
+        """For a scale."""
+        return spread(
+            mean_quadratic_kappa(own.truth, own.decisions, own.items, own.levels)
+            for own in self.trials
+        )
+
+    @property
+    def confusion(self) -> Confusion:
+        """This and the next three are for two levels."""
+        return Confusion.of_table(self.pooled.table)
+
+    @property
+    def by_document(self) -> Ints:
+        return tables_by_document(
+            self.pooled.truth, self.pooled.decisions, self.pooled.documents, 2
+        )
+
+    @cached_property
+    def line(self) -> CorrectionLine | None:
+        return correction_line(self.confusion)
+
+    @cached_property
+    def check(self) -> SamplingCheck | None:
+        return sampling_check(self.pooled.truth, self.pooled.decisions)
+
+    @property
+    def notes(self) -> list[str]:
+        """What is missing or shaky, and why."""
+        counts, place = self.pooled.table.sum(axis=1), self.place
+        if not counts.any():
+            return [f"No sentence in the {place} is coded, so the model is untested. Code more."]
+        if len(counts) > 2:
+            rare = [f"“{x}”" for x, n in zip(self.levels, counts, strict=True) if n < FEW_POSITIVES]
+            note = f"Under {FEW_POSITIVES} sentences in the {place} have {', '.join(rare)}."
+            return [note] if rare else []
+        if not counts.all():
+            return [
+                f"{'Every' if counts[1] else 'No'} sentence in the {place} has this code, so AUC, "
+                "balanced accuracy, kappa and the correction are undefined. Code more documents."
+            ]
+        notes = []
+        if counts[1] < FEW_POSITIVES:
+            notes.append(
+                f"With only {count(counts[1], 'sentence')} with this code in the {place}, these "
+                "figures are rough. Code more documents to firm them up."
+            )
+        if self.line is None:
+            notes.append(
+                "There is no correction: the model does not clearly say yes more often to "
+                "sentences with the code (P1) than to sentences without it (P2)."
+            )
+        return notes

@@ -1,0 +1,40 @@
+"""Bringing an older study to today's format, one version at a time and on a copy."""
+
+import sqlite3
+from contextlib import closing
+from importlib.resources import files
+from pathlib import Path
+
+FORMAT = 2
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    for version in range(format_of(connection) + 1, FORMAT + 1):
+        script = (files("labcoder.study") / f"migrations/{version}.sql").read_text(encoding="utf-8")
+        connection.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
+
+
+def upgraded_in_memory(old: sqlite3.Connection) -> sqlite3.Connection:
+    """For a reader, who must leave the file as it is."""
+    copy = sqlite3.connect(":memory:", isolation_level=None)
+    old.backup(copy)
+    migrate(copy)
+    return copy
+
+
+def upgrade_file(old: sqlite3.Connection, path: Path) -> None:
+    """The file is replaced only by a finished copy. Closes `old`."""
+    draft = path.with_suffix(".upgrading")
+    draft.unlink(missing_ok=True)
+    try:
+        with closing(sqlite3.connect(draft)) as copy:
+            old.backup(copy)
+            migrate(copy)
+        old.close()
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,78 @@
+"""The sentences of one cell of a confusion matrix, each with its context."""
+
+import itertools
+
+from PySide6.QtGui import QColor, QTextCharFormat
+from PySide6.QtWidgets import QTextEdit, QWidget
+
+from labcoder.domain.tables import Cell, Table
+from labcoder.figures.performance import shown_levels
+from labcoder.stats.evaluation import Evaluation, Part
+from labcoder.study.documents import documents
+from labcoder.ui import theme
+from labcoder.ui.desk import Desk
+from labcoder.ui.tables import TableView
+from labcoder.ui.widgets import Choice, column, label, named
+from labcoder.workflows.evidence import Sighting, cell_sentences, in_context
+
+
+class SentenceList(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._study = desk.study
+        self._evaluation: Evaluation
+        self._found: list[Sighting] = []
+        self.cell = Choice("Which sentences", self._list)
+        self.hint, self.table = label(role="muted"), TableView("Sentences")
+        self.context = named(QTextEdit(readOnly=True), "The sentence in context")
+        self.context.setFixedHeight(130)
+        self.table.selectionModel().currentRowChanged.connect(self._show_context)
+        self.setLayout(column(self.cell, self.hint, self.table, self.context, grow=self.table))
+
+    def offer(self, evaluation: Evaluation) -> None:
+        """No cell is open at first, so that the hold-out is never browsed by accident."""
+        self._evaluation, levels, counts = evaluation, evaluation.levels, evaluation.pooled.table
+        cells = [
+            (
+                f"Coder: {levels[truth]}, model: {levels[said]} ({counts[truth, said]:,})",
+                (truth, said),
+            )
+            for said, truth in itertools.product(shown_levels(evaluation), repeat=2)
+        ]
+        self.cell.offer([("Click a cell to see its sentences", None), *cells]).choose(None)
+        counted = evaluation.part is Part.TEST and not evaluation.run.settings.folds
+        self.hint.setText("If you browse the hold-out’s sentences, the report will say so.")
+        self.hint.setVisible(counted)
+        self._list()
+
+    def show_cell(self, truth: int, said: int) -> None:
+        self.cell.choose((truth, said))
+        self._list()
+
+    def _list(self) -> None:
+        cell = self.cell.value
+        self._found = cell_sentences(self._study, self._evaluation, *cell) if cell else []
+        rows: list[list[Cell]] = [[own.output, own.text] for own in self._found]
+        self.table.show_table(Table(["Output", "Sentence"], rows))
+        self.table.selectRow(0)
+        self._show_context()
+
+    def _show_context(self) -> None:
+        self.context.clear()
+        if not self._found:
+            return
+        own = self._found[max(self.table.currentIndex().row(), 0)]
+        before, after = in_context(self._study, own)
+        plain, quiet, marked = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
+        quiet.setForeground(QColor(theme.colours().muted))
+        marked.setBackground(QColor(theme.colours().tint))
+        marked.setFontWeight(600)
+        cursor, name = self.context.textCursor(), documents(self._study)[own.document].name
+        for text, look in (
+            (f"{name}\n", quiet),
+            (before, plain),
+            (own.text, marked),
+            (after, plain),
+        ):
+            cursor.insertText(text, look)
+        self.context.moveCursor(cursor.MoveOperation.Start)

@@ -1,0 +1,170 @@
+"""The Results page: how often each code occurs, and the exports."""
+
+from collections.abc import Mapping
+
+from PySide6.QtWidgets import QTabWidget
+
+from labcoder.domain.errors import UserError
+from labcoder.domain.questions import Grouping, Measure
+from labcoder.domain.runs import Run
+from labcoder.figures.paper import Width
+from labcoder.figures.prevalence import Way, prevalence_chart, prevalence_notes
+from labcoder.formats.writing import write_table
+from labcoder.study.documents import all_attributes, documents
+from labcoder.study.runs import runs
+from labcoder.ui import explanations
+from labcoder.ui.desk import Desk, Step
+from labcoder.ui.dialogs.files import choose_destination, choose_folder
+from labcoder.ui.dialogs.groups import GroupsDialog
+from labcoder.ui.messages import inform
+from labcoder.ui.pages.page import Page
+from labcoder.ui.pages.results.questions import Differences, NextCoding
+from labcoder.ui.pages.run_chooser import MeasureChoice, RunChooser
+from labcoder.ui.plots.chart_view import ChartView
+from labcoder.ui.widgets import Choice, Notice, Switches, button, column, disable, label, panel, row
+from labcoder.workflows.attributes import likely_grouping
+from labcoder.workflows.findings import build_report
+from labcoder.workflows.hold_out import Look, note_look
+from labcoder.workflows.prevalence import prevalence_by
+from labcoder.workflows.reporting import file_stem, font_notes, new_report_folder, write_report
+from labcoder.workflows.runs import best_run, run_notes
+from labcoder.workflows.sentence_table import sentence_table
+from labcoder.workflows.training import uncoded_documents
+
+
+class ResultsPage(Page):
+    step = Step.RESULTS
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "How often each code occurs", explanations.RESULTS)
+        self._by_chosen = False
+        self._only: Mapping[str, tuple[str, ...]] = {}
+        self._behind: Run | None = None
+        self.sentences = button("Export sentences…", self.export_sentences, "table-arrow-right")
+        self.report = button(
+            "Write the report…", self.export_report, "file-word-outline", "primary"
+        )
+        self.header.addWidget(self.sentences)
+        self.header.addWidget(self.report)
+        self.chooser, self.notes = RunChooser(self.study, self.refresh), Notice()
+        self.level = MeasureChoice(self.refresh)
+        self.chooser.add_after_code(self.level)
+        self.by, self.and_by = Choice("Group by", self._regroup), Choice("And by", self._regroup)
+        self.groups = button("Groups…", self._arrange, "filter-variant")
+        self.apply = button("Apply the run", self._apply, "playlist-check")
+        self.ways = Switches({way: way.value for way in Way}, self.refresh)
+        self.view = ChartView(desk, "Prevalence")
+        self.differences, self.next = Differences(desk), NextCoding(desk)
+        self.tabs = QTabWidget()
+        predictor = row(self.ways, None, self.chooser.predictor)
+        self.tabs.addTab(panel(column(predictor, self.view, grow=self.view)), "How often?")
+        self.tabs.addTab(self.differences, "Is this difference real?")
+        self.tabs.addTab(self.next, "What should I code next?")
+        self.tabs.currentChanged.connect(self.refresh)
+        by, and_ = label("Group by", wrap=False), label("and", wrap=False)
+        controls = row(self.chooser, None, by, self.by, and_, self.and_by, self.groups)
+        notes = row(self.notes, self.apply, grow=self.notes)
+        self.set_body(column(controls, notes, self.tabs, grow=self.tabs))
+
+    @property
+    def grouping(self) -> Grouping:
+        by = tuple(dict.fromkeys(filter(None, (self.by.value, self.and_by.value))))
+        return Grouping(by, self._only)
+
+    def state(self) -> str:
+        return "ready to export" if runs(self.study) else "needs a model"
+
+    def refresh(self) -> None:
+        for control in (self.sentences, self.report):
+            disable(control, "" if documents(self.study) else "Import documents first.")
+        self._offer_choices()
+        code = self.chooser.code
+        if code is None:
+            self.show_empty(
+                "No results yet",
+                "Once a model has coded every sentence, this page compares labs, semesters or "
+                "any other groups.",
+                "Go to Train",
+                Step.TRAIN,
+            )
+            return
+        self.show_body()
+        self._behind = None
+        try:
+            self._answer(self.level.measure_of(code))
+            self.tabs.currentWidget().show()
+        except UserError as error:
+            self.notes.say(str(error))
+            self.tabs.currentWidget().hide()
+        self.apply.setVisible(self._behind is not None)
+
+    def export_sentences(self) -> None:
+        start = self.desk.export_folder / f"{file_stem(self.study.name)}-sentences.xlsx"
+        kinds = {".xlsx": "Excel workbook", ".csv": "CSV table"}
+        if path := choose_destination(self, "Export sentences and labels", start, kinds):
+            table = sentence_table(self.study)
+            self.desk.background.run(
+                "Writing the table",
+                lambda report: write_table(path, table, report),
+                lambda _: self.desk.exported(path.parent, path.name),
+            )
+
+    def export_report(self) -> None:
+        self._offer_choices()
+        if not (parent := choose_folder(self, "Write the report into", self.desk.export_folder)):
+            return
+        folder, trial = new_report_folder(parent, self.study), self.chooser.predictor.value
+        report = build_report(self.study, self.chooser.picked, self.grouping, trial)
+
+        def finish(_notes: list[str]) -> None:
+            self.desk.exported(parent, f"the report, its figures and its data in “{folder.name}”")
+            if lacking := font_notes(report.charts):
+                inform(self, "A font is missing", "\n".join(lacking))
+
+        self.desk.background.run(
+            "Writing the report",
+            lambda on_progress: write_report(report, folder, Width.DOUBLE.size, on_progress),
+            finish,
+        )
+
+    def _answer(self, measure: Measure) -> None:
+        tab, chosen = self.tabs.currentWidget(), self.chooser.runs
+        way = Way.ESTIMATE if self.tabs.currentIndex() else self.ways.value
+        several = way is Way.PUBLISHED or (way is Way.ESTIMATE and self.chooser.picked)
+        if self.tabs.currentIndex() or not several:
+            chosen = [best_run(self.study, measure.code, chosen)]
+        self._behind = next((run for run in chosen if uncoded_documents(self.study, run)), None)
+        trial = self.chooser.predictor.value
+        results = [prevalence_by(self.study, r, measure, self.grouping, trial) for r in chosen]
+        notes = run_notes(self.study, [(own.run, prevalence_notes(way, own)) for own in results])
+        self.notes.say(self.grouping.limits, *notes, most=3)
+        if isinstance(tab, Differences | NextCoding):
+            tab.fill(results[0])
+            return
+        note_look(self.study, chosen if way is Way.PUBLISHED else (), Look.SCORES)
+        self.view.show_chart(prevalence_chart(way, results))
+
+    def _offer_choices(self) -> None:
+        self.chooser.refresh()
+        names = all_attributes(self.study)
+        for choice in (self.by, self.and_by):
+            choice.offer([("Nothing", None), *((name, name) for name in names)])
+        self._only = {name: kept for name, kept in self._only.items() if name in names}
+        disable(self.groups, "" if names else "Give the documents attributes first.")
+        if not self._by_chosen:
+            self.by.choose(likely_grouping(self.study))
+
+    def _regroup(self) -> None:
+        self._by_chosen = True
+        self.refresh()
+
+    def _arrange(self) -> None:
+        def keep(only: Mapping[str, tuple[str, ...]]) -> None:
+            self._only = only
+            self.refresh()
+
+        GroupsDialog(self, self.study, self.grouping, keep).open()
+
+    def _apply(self) -> None:
+        if self._behind:
+            self.desk.apply(self._behind)

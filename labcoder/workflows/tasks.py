@@ -1,0 +1,72 @@
+"""Work that a worker process does on a copy of the study's text."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Protocol
+
+from labcoder.domain.errors import UserError, explained_file_errors
+from labcoder.domain.runs import Device, Precision
+from labcoder.jobs.folders import Job, write_job
+from labcoder.jobs.messages import Progress
+from labcoder.jobs.process import Worker
+from labcoder.models import catalogue
+from labcoder.study.runs import working_folder
+from labcoder.study.store import Study, new_id
+
+
+class Work(Protocol):
+    """Call `poll` until it is `done`, then or earlier `stop`."""
+
+    @property
+    def done(self) -> bool: ...
+
+    def poll(self, wait: float = 0) -> list[Progress]:
+        """The progress since the last call. Raises UserError if the work failed."""
+
+    def stop(self) -> None: ...
+
+
+class Task:
+    """`keep` gets the job's folder once the worker has succeeded."""
+
+    def __init__(
+        self, study: Study, kind: str, job: Job, target: Path, keep: Callable[[Path], object]
+    ) -> None:
+        self.done = False
+        self._keep, self._folder = keep, working_folder(study) / str(new_id())
+        with explained_file_errors(study.folder):
+            write_job(self._folder, job)
+        self.worker = Worker(kind, str(self._folder), str(target))
+
+    def poll(self, wait: float = 0) -> list[Progress]:
+        try:
+            news = self.worker.poll(wait)
+            if self.worker.done and not self.done:
+                with explained_file_errors(self._folder.parent.parent):
+                    self._keep(self._folder)
+                self.done = True
+        except BaseException:
+            self.stop()
+            raise
+        if self.done:
+            self.stop()
+        return news
+
+    def stop(self) -> None:
+        """Stop the worker and delete the job, which holds student text."""
+        self.worker.stop()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def start_download(name: str, token: str = "") -> Worker:
+    """The token is used for this download and stored nowhere."""
+    full_name = catalogue.hub_name(name)
+    if full_name is None:
+        raise UserError(f"“{name}” is not a model’s name, such as google-bert/bert-base-uncased.")
+    return Worker("download", full_name, **({"HF_TOKEN": token.strip()} if token.strip() else {}))
+
+
+def start_measuring(device: Device = Device.AUTO, precision: Precision = Precision.AUTO) -> Worker:
+    """Afterwards `known_computer` has the answer."""
+    return Worker("measure", device, precision)
