@@ -33,7 +33,8 @@ def difference_verdict(result: RunPrevalence, contrasts: Sequence[Contrast]) -> 
         unchecked = " It rests on a group that is unchecked."
     if own.dissenting:
         return f"{verdict} The answer is another under {_ids(own)}.{unchecked}"
-    models = "the one model" if len(own.by_run) == 1 else f"all {len(own.by_run)} models"
+    number = len(own.by_run)
+    models = {1: "the one model", 2: "both models"}.get(number, f"all {number} models")
     return f"{verdict} That holds under {models} trained.{unchecked}"
 
 

@@ -59,7 +59,7 @@ matplotlib.style.use(["default", _STYLE])
 def render(chart: Chart, file_format: FileFormat, size: Size) -> bytes:
     inches = size.width / _INCH
     most_names = max(len(axis.ticks or ()) for p in chart.panels for axis in (p.x, p.y))
-    needed = max(2.1 if chart.panels[0].is_grid else 1.6, 1 + 0.3 * most_names)
+    needed = max(2.1 if chart.panels[0].is_grid else 1.6, 1 + 0.26 * most_names)
     columns = max(1, min(len(chart.panels), 3, int(inches / needed) if inches > 4 else 1))
     rows = math.ceil(len(chart.panels) / columns)
     panel_width = inches / columns

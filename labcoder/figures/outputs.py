@@ -37,7 +37,7 @@ def outputs_chart(code: str, evaluation: Evaluation, threshold: float | None) ->
     for label, name in enumerate(("Coder: no", "Coder: yes")):
         own = rng.permutation(outputs[judged.truth == label])[:_MOST_POINTS]
         heights = (label + rng.uniform(-0.33, 0.33, len(own))).tolist()
-        marks.append(Points(own.tolist(), heights, PALETTE[label], True, bool(label), name))
+        marks.append(Points(own.tolist(), heights, PALETTE[5 * label], faint=True, label=name))
     marks += [] if threshold is None else [Cut(threshold, "Threshold")]
     y = Axis("Coder", -0.5, 1.5, [(0, "no"), (1, "yes")])
     edges = np.linspace(0, 1, 21)

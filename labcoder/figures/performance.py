@@ -188,7 +188,9 @@ def correction_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart | No
         marks.append(Line(ends, heights[:2], label="Correction line"))
         across = Axis("Fraction the model finds", 0, right)
         up = Axis("Model minus coder", min(0, *heights) - 0.03, max(0, *heights) + 0.03)
-        panels.append(Panel(f"{name}: P1 = {line.p1:.2f}, P2 = {line.p2:.3f}", across, up, marks))
+        # The spaces that do not break keep the two rates on one line.
+        rates = f"{name}: " + f"P1 = {line.p1:.2f}, P2 = {line.p2:.3f}".replace(" ", "\u00a0")
+        panels.append(Panel(rates, across, up, marks))
     if not panels:
         return None
     repeats = any(e.line and e.check and e.check.repeats for e in evaluations)

@@ -103,7 +103,7 @@ def _table(document: Any, table: Table) -> None:
     # Wide enough for a column's longest word, and wider for one that holds much.
     wishes = [
         2
-        + max(len(word) for text in own for word in ("x", *text.split()))
+        + max(len(word) for text in own for word in ("x", *text.split(" ")))
         + min(max(map(len, own[1:] or [""])), 40) / 4
         for own in zip(*texts, strict=True)
     ]

@@ -44,7 +44,7 @@ class ContextBag:
         self._features = features = WordFeatures.learn(training.documents, self._language)
         taught, checked = features.matrix(training.documents), features.matrix(validation.documents)
         choices = {Switch.AUTO: (False, True), Switch.ON: (True,), Switch.OFF: (False,)}
-        self.tuned, self._weights = [], []
+        self.tuned, self._weights, losses = [], [], []
         for code, levels in enumerate(lesson.levels):
             own, labels = taught[training.read(code)], training.judged(code)[1]
             rows, candidates = validation.read(code), []
@@ -60,7 +60,8 @@ class ContextBag:
             self.tuned.append(tuned)
             self._weights.append(weights)
             logs = log_softmax(_scores(own, weights), axis=1)[np.arange(len(labels)), labels]
-            on_step((code + 1) / len(lesson.levels), float(-logs.mean()))
+            losses.append(-logs.mean())
+        on_step(1, float(np.mean(losses)))
 
     def scores(self, documents: Documents) -> list[Floats]:
         """For each code, uncalibrated: a row for each segment and a column for each level."""

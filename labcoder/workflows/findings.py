@@ -33,6 +33,7 @@ from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, contrasts, prevalence_by, under_each
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import best_run, latest_runs, run_notes, trained_codes
+from labcoder.workflows.sample_study import NOTICE, is_sample
 
 Content = list[Block | Chart]
 
@@ -88,6 +89,7 @@ def build_report(
     cautions: Content = [Heading("Cautions", 2), *map(Text, notes)] if notes else []
     content = [
         Heading(study.name, 0),
+        *map(Text, [NOTICE] * is_sample(study)),
         *methods_section(study, used, results),
         Heading("Results"),
         *content,

@@ -11,7 +11,7 @@ from labcoder.domain.phrases import count
 from labcoder.domain.runs import MAX_SEED, MAX_TRIALS, TrainSettings, Trial
 from labcoder.domain.sampling import Placement, Side
 from labcoder.stats.evaluation import FEW_POSITIVES
-from labcoder.stats.splits import MIN_UNITS, Unit, choose_validation, deal_folds
+from labcoder.stats.splits import MIN_UNITS, VALIDATION_SHARE, Unit, choose_validation, deal_folds
 from labcoder.study import codebook, codings, samples
 from labcoder.study.documents import layout
 from labcoder.study.store import Study
@@ -123,9 +123,13 @@ def split_trials(
         for index, fold in enumerate(folds[: settings.folds or settings.trials]):
             left_out = set(fold)
             rest = [unit for unit in free if unit not in left_out]
+            share = _INNER_VALIDATION if settings.recommended else VALIDATION_SHARE
+            if number == MAX_TRIALS:
+                # The next fold validates, so that each document does so once.
+                rest, share = folds[(index + 1) % number], 1
             test = tuple(document for unit in fold for document in unit)
             rng = np.random.default_rng([settings.seed, index])
-            if not (trial := _trial(division, snapshot, pool, rest, test, settings, rng)):
+            if not (trial := _trial(division, snapshot, pool, rest, share, test, rng)):
                 break
             trials.append(trial)
         else:
@@ -141,14 +145,13 @@ def _trial(
     snapshot: Snapshot,
     pool: Sequence[int],
     free: Sequence[Unit],
+    share: float,
     test: tuple[int, ...],
-    settings: TrainSettings,
     rng: np.random.Generator,
 ) -> Trial | None:
-    """Validation is carved from `free`, unless a table gave it."""
-    share = (_INNER_VALIDATION,) if settings.recommended else ()
-    for _ in range(1 if division.validation else _SPLIT_ATTEMPTS):
-        carved = set() if division.validation or not free else choose_validation(free, rng, *share)
+    """Validation is this share of `free`, unless a table gave it."""
+    for _ in range(1 if division.validation or share == 1 else _SPLIT_ATTEMPTS):
+        carved = set() if division.validation or not free else choose_validation(free, rng, share)
         left_out = carved | set(test)
         training = tuple(document for document in pool if document not in left_out)
         labels = snapshot.final[:, snapshot.layout.within(training)]

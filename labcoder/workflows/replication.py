@@ -76,7 +76,8 @@ def _coders(study: Study) -> Columns:
         reference = codings.labels(study, code, View.REFERENCE)
         columns[f"{code.name}: reference"] = _named(reference, code.levels)
         for number, own in enumerate(codings.independent_labels(study, code).values(), start=1):
-            columns[f"{code.name}: coder {number}"] = _named(own, code.levels)
+            if (own != UNREAD).any():
+                columns[f"{code.name}: coder {number}"] = _named(own, code.levels)
     return columns
 
 

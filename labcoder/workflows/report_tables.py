@@ -82,5 +82,5 @@ def resources(runs: Sequence[Run]) -> Listing:
 
 
 def _ranged(value: float, interval: tuple[float, float] | None, places: int) -> str:
-    ends = f" [{interval[0]:.{places}f}, {interval[1]:.{places}f}]" if interval else ""
+    ends = f" [{interval[0]:.{places}f},\u00a0{interval[1]:.{places}f}]" if interval else ""
     return f"{value:.{places}f}{ends}"

@@ -5,6 +5,8 @@ import json
 import pandas as pd
 import pytest
 
+from benchmarks.paper_figures import figures
+from labcoder.figures.chart import Bars
 from labcoder.stats.correction import correction_line
 from labcoder.stats.metrics import Confusion, Metric, as_chances, decide, score, spread
 from labcoder.stats.prevalence import prevalence
@@ -70,3 +72,12 @@ def test_prevalence_by_lab(real_data, expected, code):
             assert found.out_of_bounds == (entry["corrected"] < 0)
             checked += 1
     assert checked == 15
+
+
+def test_figure_4_as_the_product_draws_it(real_data, expected, code):
+    (panel,) = figures(real_data / "fussell", code)[f"figure-4-{code}"].panels
+    published = [labs[lab] for labs in expected["figure_4_F22"][code].values() for lab in sorted(labs)]
+    heights = [top for mark in panel.marks if isinstance(mark, Bars) for top in mark.heights]
+    ends = [mark.end[0] for mark in panel.marks if mark.label.startswith("Systematic")]
+    assert heights == pytest.approx([entry["mean"] for entry in published], abs=5.1e-6)
+    assert ends == pytest.approx([max(entry["corrected"], 0) for entry in published], abs=5.1e-6)

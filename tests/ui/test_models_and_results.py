@@ -36,7 +36,7 @@ def test_the_three_questions_are_answered_on_validation_data(user, view):
     user.choose(page.good.by, "lab")
     assert page.good.answer.text() == "It does clearly worse than overall in “lab 3”."
     user.tab(page.tabs, "Is the bigger model worth it?")
-    assert "(bow-1)" in page.worth.answer.text()
+    assert page.worth.answer.text().startswith("Kappa differs by +0.00")
     assert page.worth.costs.source.table.header == ["", "bow-1", "bow-2"]
     user.tab(page.tabs, "Would more coding help?")
     user.wait()
@@ -59,7 +59,7 @@ def test_a_cell_lists_its_sentences_and_looks_at_the_hold_out_are_counted(user, 
     user.qtbot.mouseClick(canvas.viewport(), LEFT, pos=place(canvas, 0, 0))
     assert hold_out_use(view.study).browsed
     user.click(page.closer.looks.buttons[Look.WORDS])
-    assert page.closer.words.source.table.rows[0][0].startswith("than")
+    assert "than" in [row[0] for row in page.closer.words.source.table.rows[:5]]
 
 
 def test_the_threshold_is_dragged_on_validation_data_only(user, view):
@@ -120,7 +120,7 @@ def test_groups_are_arranged_compared_and_topped_up(user, view):
     user.tab(page.tabs, "Is this difference real?")
     verdict = page.differences.answer.text()
     assert verdict.startswith("Yes: lab 1 is higher than $Second$, by 0.222")
-    assert verdict.endswith("That holds under all 2 models trained.")
+    assert verdict.endswith("That holds under both models trained.")
     user.tab(page.tabs, "What should I code next?")
     user.fill(page.next.wanted, "0.001\r")
     user.click(page.next.draw)

@@ -106,7 +106,7 @@ def test_the_default_base_suits_the_language_and_the_computer(computer):
         "bert-base-german-cased",
     )
     assert chosen("bert", english, memory=3 * 10**9) == "all-MiniLM-L6-v2"
-    assert chosen("llama", english) == "SmolLM2-360M-Instruct"
+    assert chosen("llama", english) == "Qwen2.5-0.5B-Instruct"
     assert chosen("llama", german, device=Device.CUDA) == "Qwen2.5-1.5B-Instruct"
 
 

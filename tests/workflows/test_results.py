@@ -216,7 +216,7 @@ def test_the_report_says_what_was_run_and_its_numbers_can_be_recomputed(study, t
         return pd.read_csv(folder / f"{name}.csv", encoding="utf-8-sig")
 
     both = read("replication/labels").dropna()
-    kappa = cohen_kappa_score(both["more: coder 1"], both["more: coder 2"])
+    kappa = cohen_kappa_score(both["more: coder 2"], both["more: coder 3"])
     assert read("kappa")["kappa"].item() == pytest.approx(kappa)
     outputs, kappas = read("replication/outputs-bow-1"), []
     for trial, threshold in read("replication/thresholds")[["trial", "threshold"]].itertuples(

@@ -189,6 +189,6 @@ def test_no_prompt_holds_anything_from_the_hold_out(study, tiny_llama):
         assert "hold-out" in own.notices[0]
         prompts.append(job_for(study, own.order, own.snapshot).codes[0].prompt)
     assert "Examples: “…”" in prompts[0].instruction
-    assert prompts[1].examples == ((texts(study)[45], 0), (texts(study)[-1], 0))
+    assert prompts[1].examples == ((texts(study)[45], 1), (texts(study)[-1], 0))
     sources = layout(study).documents[[45, -1]].tolist()
     assert all(set(sources) <= set(trial.training) for trial in own.order.trials)

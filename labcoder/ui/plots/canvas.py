@@ -75,6 +75,9 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             self.ci.removeItem(self.plots.pop())
         for index in range(len(self.plots), len(panels)):
             self.plots.append(self.ci.addPlot(index // 3, index % 3, enableMenu=False))
+            # Only now: on an axis that has a label, this very call turns 0.25 into 250.
+            for side in ("bottom", "left"):
+                self.plots[-1].getAxis(side).enableAutoSIPrefix(False)
         # Equal wishes give equal widths, whatever the titles.
         for column in range(min(len(panels), 3)):
             self.ci.layout.setColumnPreferredWidth(column, 10_000)
@@ -113,7 +116,6 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             axis = plot.getAxis(side)
             axis.setPen(colours.surface if panel.is_grid else colours.muted)
             axis.setTextPen(colours.text)
-            axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.6)
             axis.setLabel(html.escape(described.label), color=colours.text)

@@ -38,7 +38,7 @@ class ModelsPage(Page):
         self.tabs.addTab(self.runs, "Runs")
         self.tabs.currentChanged.connect(self.refresh)
         controls = row(self.chooser, self.chooser.predictor, None, self.place, self.reveal)
-        self.set_body(column(controls, self.notes, self.tabs, grow=self.tabs))
+        self.set_body(column(controls, self.tabs, self.notes, grow=self.tabs))
 
     def state(self) -> str:
         kinds = dict.fromkeys(run.settings.model.label for run in runs(self.study))

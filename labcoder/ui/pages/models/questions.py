@@ -58,7 +58,7 @@ class Tab(QWidget):
         choice.offer((own.run.title, id_) for id_, own in by_id.items())
         if not known:
             choice.choose(list(by_id)[otherwise])
-        choice.setMinimumContentsLength(22)
+        choice.setMinimumContentsLength(27)
         return by_id[choice.value]
 
 
@@ -105,10 +105,9 @@ class WorthIt(Tab):
         self.setLayout(column(self.answer, controls, both, grow=both))
 
     def redraw(self) -> None:
-        first, second = (
-            self.pick(self.first, 0),
-            self.pick(self.second, 1 % len(self.shown.evaluations)),
-        )
+        sizes = [own.run.resources.parameters for own in self.shown.evaluations]
+        by_size = sorted(range(len(sizes)), key=sizes.__getitem__)
+        first, second = self.pick(self.first, by_size[0]), self.pick(self.second, by_size[-1])
         self.costs.show_table(
             resources_in_brief(list({e.run.id: e.run for e in (second, first)}.values()))
         )

@@ -64,7 +64,7 @@ class ResultsPage(Page):
         by, and_ = label("Group by", wrap=False), label("and", wrap=False)
         controls = row(self.chooser, None, by, self.by, and_, self.and_by, self.groups)
         notes = row(self.notes, self.apply, grow=self.notes)
-        self.set_body(column(controls, notes, self.tabs, grow=self.tabs))
+        self.set_body(column(controls, self.tabs, notes, grow=self.tabs))
 
     @property
     def grouping(self) -> Grouping:

@@ -80,10 +80,10 @@ class ModelForm(QWidget):
         self.setLayout(
             column(
                 models,
-                *bases.values(),
-                row(self.prompts, None),
                 row(names[0], self.recipe, names[1], self.trials, self.advanced, grow=self.recipe),
                 self._advanced,
+                *bases.values(),
+                row(self.prompts, None),
             )
         )
 

@@ -63,10 +63,10 @@ class TrainPage(Page):
         headings = label("Codes", "heading"), label("Models", "heading")
         choices = scrolled(
             column(
-                headings[0], self._codes, headings[1], self.model, self.summary, self.warnings, None
+                headings[0], self._codes, headings[1], self.model, self.warnings, None
             )
         )
-        left = card(column(choices, self.reason, self.instead, self.train, grow=choices))
+        left = card(column(choices, self.summary, self.reason, self.instead, self.train, grow=choices))
         left.setFixedWidth(420)
         self.progress = QueuePanel(desk)
         self.progress.started_or_stopped.connect(self._name_the_button)
@@ -153,7 +153,7 @@ class TrainPage(Page):
             f"{count(pool, 'document')} to learn from, {len(division.hold_out):,} in the hold-out."
         )
         if len(plans) > 1:
-            summary += f" About {duration(sum(p.order.forecast.seconds for p in plans))} in all."
+            summary += f"\nAbout {duration(sum(p.order.forecast.seconds for p in plans))} in all."
         self.summary.setText(summary)
         skipped = (own.problem_for(p.order.settings) for p in plans for own in self._chosen())
         notices = (notice for each in plans for notice in each.notices)
