@@ -120,7 +120,7 @@ def summarise(scenario: Scenario, studies: list[dict[int, Group]]) -> dict[str, 
     first, second = scenario.truths
     held, widths = [], []
     for groups in studies:
-        by_hand = [replace(group, slope=0.0) for group in groups.values()]
+        by_hand = [replace(group, slope=0, slope_variance=0) for group in groups.values()]
         ours, theirs = (
             (a.estimate, b.estimate, difference(a, b)) for a, b in (groups.values(), by_hand)
         )

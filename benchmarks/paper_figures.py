@@ -35,7 +35,9 @@ def judged(truth: np.ndarray, outputs: np.ndarray) -> Judged:
 
 
 def evaluation(model: str, trials: list[Judged], predictor: str) -> Evaluation:
-    run = Run(0, model, "", TrainSettings(MODELS[model]), {}, (), (), 0, "", Resources(0, 0, "", 0, {}))
+    run = Run(
+        0, model, "", TrainSettings(MODELS[model]), {}, (), (), 0, "", Resources(0, 0, "", 0, {})
+    )
     threshold = None if model == "few_shot" else THRESHOLD
     return Evaluation(run, Part.TEST, PRESENCE_LEVELS, trials, predictor, trials[0], threshold)
 
@@ -44,10 +46,14 @@ def figures(folder: Path, code: str) -> dict[str, Chart]:
     outputs = pd.read_csv(folder / f"holdout_{code}.csv")
     counts = pd.read_csv(folder / f"document_counts_{code}.csv").query("semester == 'F22'")
     tested = [
-        evaluation(model, [judged(outputs.human, outputs[f"{model}_{n}"]) for n in range(5)], "trial 1")
+        evaluation(
+            model, [judged(outputs.human, outputs[f"{model}_{n}"]) for n in range(5)], "trial 1"
+        )
         for model in list(MODELS)[:4]
     ]
-    tested.append(evaluation("few_shot", [judged(outputs.few_shot_human, outputs.few_shot)], "trial 1"))
+    tested.append(
+        evaluation("few_shot", [judged(outputs.few_shot_human, outputs.few_shot)], "trial 1")
+    )
     measure, results = measures(Code(0, code, CodeKind.PRESENCE, PRESENCE_LEVELS, "", ""))[0], []
     # Their P1 and P2 come from runs of their own, of which only the counts are known.
     for model, cells in json.loads((folder / "expected.json").read_bytes())["p1_p2"][code].items():
@@ -58,7 +64,9 @@ def figures(folder: Path, code: str) -> dict[str, Chart]:
             fractions, none = (notes[model] / notes.sentences).to_numpy(), np.zeros(len(notes), int)
             sample = Sample(none + np.nan, fractions, none > 0, none, none, none, none)
             groups[lab,] = Group(sample, none, fractions, 0, Correction(own.line, own.by_document))
-        results.append(RunPrevalence(measure, Grouping(("lab",)), own, groups, {k: k for k in groups}))
+        results.append(
+            RunPrevalence(measure, Grouping(("lab",)), own, groups, {k: k for k in groups})
+        )
     first, last = (2, 5) if code == "QC" else (3, 6)
     return {
         f"figure-{first}-{code}": metrics_chart(code, tested, None),

@@ -1,9 +1,11 @@
 """What a training is asked to do, and what it leaves behind."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from pathlib import PureWindowsPath
 
 from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
@@ -207,7 +209,14 @@ class Run:
 
     @property
     def base(self) -> str | None:
-        return self.settings.base if self.settings.model.family else None
+        """Of a folder only the last part, since a path can hold a person's name."""
+        base = self.settings.base
+        is_name = re.fullmatch(r"\w[\w.-]*/[\w.-]+", base)
+        return (
+            (base if is_name else PureWindowsPath(base).name)
+            if self.settings.model.family
+            else None
+        )
 
     @property
     def title(self) -> str:

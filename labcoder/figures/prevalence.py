@@ -24,7 +24,7 @@ from labcoder.stats.groups import Method
 from labcoder.stats.powered import MIN_RANDOM
 
 _MUCH_LEARNED = 0.25
-_UNSURE = (Method.CORRECTED, Method.MIXED, Method.CHECKED_ONLY, Method.NONE)
+_LEFT_OUT = "Documents that no draw has reached are left out."
 
 
 class Way(Enum):
@@ -55,7 +55,9 @@ def prevalence_notes(way: Way, result: RunPrevalence) -> list[str]:
     few = f"fewer than {MIN_RANDOM} random documents are coded by hand"
     if way is Way.BY_HAND:
         lacking = quoted(result.name(k) for k, g in result.groups.items() if not g.by_hand)
-        return [*notes, f"No estimate for {lacking}: {few}."] if lacking else notes
+        notes += [f"No estimate for {lacking}: {few}."] if lacking else []
+        partly = named(Method.MIXED, Method.CHECKED_ONLY)
+        return [*notes, f"Partly unchecked: {partly}. {_LEFT_OUT}"] if partly else notes
     if groups := named(Method.CORRECTED):
         notes.append(
             f"Unchecked: {groups}, where {few}. The published correction stands in, and assumes "
@@ -74,9 +76,7 @@ def prevalence_notes(way: Way, result: RunPrevalence) -> list[str]:
             "correction stands in."
         )
     if groups := named(Method.CHECKED_ONLY):
-        notes.append(
-            f"Partly unchecked: {groups}. Documents that no draw has reached are left out."
-        )
+        notes.append(f"Partly unchecked: {groups}. {_LEFT_OUT}")
     estimates = {result.name(k): g.estimate for k, g in result.groups.items()}
     if outside := [name for name, e in estimates.items() if e and e.value != e.bounded]:
         notes.append(
@@ -173,7 +173,7 @@ def _estimate_chart(results: Sequence[RunPrevalence], by_hand: bool) -> Chart:
                 marks.append(
                     (panel, Whiskers([x], [low], [high], slots.width / 3, label="95% interval"))
                 )
-            if not found or (group.method in _UNSURE and not by_hand):
+            if not found or group.unchecked:
                 marks.append((panel, Points([x], [height], INK, cross=True, label="Unchecked")))
             sizes: list[Cell] = [len(group.documents), group.hand_coded, group.random]
             how: list[Cell] = [] if by_hand else [group.method.value, group.slope, result.run.title]

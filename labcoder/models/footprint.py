@@ -12,6 +12,8 @@ PASS_TOKENS = {Device.CPU: 1536, Device.MPS: 2048, Device.CUDA: 4096}
 _USABLE = {Device.CPU: 0.75, Device.MPS: 0.9, Device.CUDA: 0.95}
 """The rest is left to the system and to other programs."""
 _PROGRAM = 8e8
+_CPU_SLACK = 2.4
+"""Batches of changing shape leave holes in a processor's heap; measured on BERT base."""
 _SENTENCE_TOKENS = 48
 _USED_WORDS = 12_000
 _FOUR_BITS = 0.57
@@ -39,7 +41,8 @@ def memory_needed(shape: Shape, settings: TrainSettings, computer: Computer) -> 
     kept = token * shape.layers
     if settings.gradient_checkpointing is Switch.ON:
         kept = token + 4 * shape.width * shape.layers
-    activations = max(kept * min(most, settings.batch_size * _SENTENCE_TOKENS), token * most)
+    activations: float = max(kept * min(most, settings.batch_size * _SENTENCE_TOKENS), token * most)
+    activations *= _CPU_SLACK if computer.device is Device.CPU else 1
     learning = _learning_parameters(shape, settings) * (_LEARNING + size * settings.recommended)
     return round(_PROGRAM + weights + learning + activations)
 

@@ -52,6 +52,7 @@ class Group:
     """Of each document's sentences, the share to which the model says yes."""
     slope: float
     correction: Correction | None
+    slope_variance: float = 0
 
     @property
     def hand_coded(self) -> int:
@@ -77,7 +78,7 @@ class Group:
 
     @cached_property
     def by_hand(self) -> Estimate | None:
-        return powered(self._checked, 0) if self._checked.suffices else None
+        return powered(self._checked, 0) if self.sample.suffices else None
 
     @property
     def estimate(self) -> Estimate | None:
@@ -87,6 +88,11 @@ class Group:
     def method(self) -> Method:
         return self._best[0]
 
+    @property
+    def uses_hold_out(self) -> bool:
+        """Whether the estimate rests on P1 and P2."""
+        return self.method in (Method.CORRECTED, Method.MIXED)
+
     @cached_property
     def _checked(self) -> Sample:
         return self.sample.where(~self.sample.unchecked)
@@ -94,9 +100,9 @@ class Group:
     @cached_property
     def _best(self) -> tuple[Method, Estimate | None]:
         unchecked = self.sample.unchecked
-        if not (self.sample.suffices and self._checked.suffices):
+        if not self.sample.suffices:
             return (Method.CORRECTED if self.corrected else Method.NONE), self.corrected
-        checked = powered(self._checked, self.slope)
+        checked = powered(self._checked, self.slope, self.slope_variance)
         if not unchecked.any():
             return Method.POWERED if np.isnan(self.sample.y).any() else Method.BY_HAND, checked
         rest, share = self._corrected(self.fractions[unchecked]), unchecked.mean()

@@ -5,6 +5,8 @@ hand-coded fraction and f the model's mean output for it:
 
     estimate = mean(y) + b · (mean of f over N - mean of f over n)
     variance = var(y - b·f) · (1/n - 1/N) + var(y) / N
+
+Since b is itself estimated, its variance times the square of the bracket is added.
 """
 
 import math
@@ -44,7 +46,7 @@ class Sample:
     @property
     def unchecked(self) -> Flags:
         """Uncoded documents for which no coded one can speak."""
-        return np.logical_and(np.isnan(self.y), self.rates == 0)
+        return np.asarray(np.isnan(self.y) & (self.rates == 0))
 
     @property
     def suffices(self) -> bool:
@@ -67,46 +69,60 @@ class Estimate:
         return min(max(self.value, 0.0), 1.0)
 
 
-def pooled_slope(samples: Iterable[Sample]) -> float:
-    """b: the slope of y on f within strata, pooled over them, and never negative."""
-    together = spread = 0.0
-    pairs = 0
+def pooled_slope(samples: Iterable[Sample]) -> tuple[float, float]:
+    """b, the slope of y on f within strata, pooled over them; and its variance.
+
+    One that is under its own standard error would add more noise than it removes, and is 0.
+    """
+    sums, freedom = np.zeros((2, 2)), -1
     for sample in samples:
         for part, _ in _parts(sample.where(sample.rates > 0)):
             both = part.random & ~np.isnan(part.f)
             if both.sum() > 1:
-                f, y = (own[both] - own[both].mean() for own in (part.f, part.y))
-                together, spread, pairs = together + f @ y, spread + f @ f, pairs + both.sum() - 1
-    return max(together / spread, 0.0) if pairs >= MIN_RANDOM - 1 and spread > 1e-12 else 0.0
+                sums += np.cov(part.f[both], part.y[both]) * (both.sum() - 1)
+                freedom += both.sum() - 1
+    (of_f, together), (_, of_y) = sums.tolist()
+    if freedom < MIN_RANDOM - 2 or of_f < 1e-12:
+        return 0, 0
+    slope, variance = together / of_f, max(of_y - together**2 / of_f, 0) / freedom / of_f
+    return (slope, variance) if slope > math.sqrt(variance) else (0, 0)
 
 
-def powered(sample: Sample, slope: float) -> Estimate:
+def powered(sample: Sample, slope: float, slope_variance: float = 0) -> Estimate:
     """For a sample that `suffices` and has no `unchecked` document. Slope 0 ignores the model."""
     total, coded = len(sample.y), ~np.isnan(sample.y)
     # Coded documents that no draw could have reached speak for themselves alone.
     own = coded if coded.all() else coded & (sample.rates == 0)
     influence = np.zeros(total)
-    value, freedom = sample.y[own].sum() / total, float(own.sum() - 1)
-    variance = own.sum() * sample.y[coded].var(ddof=1) / total**2
-    if not own.all():
-        freedom = sample.random.sum() - float(slope > 0)
-        for part, rows in _parts(sample.where(~own)):
-            share = len(part.y) / total
-            mean, error, parts = _stratum(part, slope)
-            value, variance, freedom = (
-                value + share * mean,
-                variance + share**2 * error,
-                freedom - 1,
-            )
-            influence[np.flatnonzero(~own)[rows]] = share * parts
+    value, shift = sample.y[own].sum() / total, 0.0
+    # Each term of the variance, with its degrees of freedom and its excess kurtosis over n.
+    terms = [(own.sum() * sample.y[coded].var(ddof=1) / total**2, coded.sum() - 1.0, 0.0)]
+    for part, rows in () if own.all() else _parts(sample.where(~own)):
+        share = len(part.y) / total
+        mean, error, parts, tails = _stratum(part, slope)
+        value += share * mean
+        shift += share * np.average(
+            _deviations(part)[part.random], weights=1 / part.rates[part.random]
+        )
+        terms.append((share**2 * error, part.random.sum() - 1.0 - (slope > 0), tails))
+        influence[np.flatnonzero(~own)[rows]] = share * parts
+    errors, freedoms, heavy = np.array(terms).T
+    if min(value, 1 - value) < RARE:
+        # A rare code sits in a few documents, which makes its variance less sure than t assumes.
+        freedoms = 1 / (1 / freedoms + heavy / 2)
+    variance = errors.sum()
+    freedom = variance**2 / (errors**2 / freedoms).sum() if variance > 1e-12 else freedoms.max()
+    variance += slope_variance * shift**2
     influence[own] = (sample.y[own] - value) / total
     clustering, teams = team_effect(influence, sample.teams, coded)
     freedom = max(min(freedom, teams - 1), 1)
     variance, usual = variance * clustering, _usual_size(sample.sentences[coded])
-    if variance < 1e-12:
-        low, high = _wilson(min(max(value, 0), 1), usual, quantile(freedom))
-        variance = (max(high - value, value - low) / quantile(freedom)) ** 2
-        return Estimate(float(value), variance, freedom, low, high, influence)
+    if variance < 1e-12 or np.ptp(sample.y[coded]) == 0:
+        # Without a single positive, say, what varies is the model's noise alone.
+        p = min(max(value, 0), 1)
+        low, high = _wilson(p, usual, quantile(freedom))
+        if (floor := (max(high - p, p - low) / quantile(freedom)) ** 2) > variance:
+            return Estimate(float(value), floor, freedom, low, high, influence)
     return with_interval(float(value), float(variance), freedom, influence)
 
 
@@ -136,11 +152,12 @@ def team_effect(influence: Floats, teams: Ints, coded: Flags) -> tuple[float, fl
     closed form: the sum of the squares of the teams' totals.
     """
     names, team_of = np.unique(teams, return_inverse=True)
-    if len(names) == len(teams) or not influence.any():
+    if len(names) in (1, len(teams)) or not influence.any():
         return 1, math.inf
     number, documents = max(len(set(team_of[coded])), 2), max(int(coded.sum()), 2)
     by_team = (np.bincount(team_of, influence) ** 2).sum() * number / (number - 1)
-    return float(by_team / ((influence**2).sum() * documents / (documents - 1))), number
+    apart = (influence**2).sum() * documents / (documents - 1)
+    return max(float(by_team / apart), 1e-6), number
 
 
 def variances(sample: Sample, slope: float) -> tuple[float, float]:
@@ -157,8 +174,11 @@ def _parts(sample: Sample) -> Iterator[tuple[Sample, Flags]]:
     return ((sample.where(rows), rows) for rows in each)
 
 
-def _stratum(sample: Sample, slope: float) -> tuple[float, float, Floats]:
-    """Estimate, variance and influences. Within one true stratum all weights are equal."""
+def _stratum(sample: Sample, slope: float) -> tuple[float, float, Floats, float]:
+    """Estimate, variance, influences, and the errors' excess kurtosis divided by their number.
+
+    Within one true stratum all weights are equal.
+    """
     weights = 1 / sample.rates[sample.random]
     weights /= weights.sum()
     n, total = len(weights), len(sample.y)
@@ -169,7 +189,8 @@ def _stratum(sample: Sample, slope: float) -> tuple[float, float, Floats]:
     variance = ((errors**2).sum() * (1 - n / total) + spread / total) * n / (n - 1)
     influence = slope * _deviations(sample) / total
     influence[sample.random] += errors
-    return float(value), float(variance), influence
+    tails = (errors**4).sum() / max((errors**2).sum() ** 2, 1e-30) - 3 / n
+    return float(value), float(variance), influence, max(float(tails), 0)
 
 
 def _residuals(sample: Sample, slope: float) -> Floats:

@@ -21,6 +21,14 @@ def sample(study: Study) -> list[int]:
     return [document for draw in draws(study) for document in draw.drawn if document in present]
 
 
+@cached(Change.SAMPLES | Change.DOCUMENTS)
+def arrivals(study: Study) -> dict[int, int]:
+    """For each document and draw, a number that grows with the time at which it was made."""
+    return dict(
+        study.query("SELECT id, action FROM document UNION ALL SELECT id, action FROM draw")
+    )
+
+
 def add_draw(study: Study, draw: Draw) -> None:
     study.append("draw", "id, json", [(draw.id, to_json(draw))])
 

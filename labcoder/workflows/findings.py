@@ -30,9 +30,9 @@ from labcoder.workflows.agreement import agreement, band
 from labcoder.workflows.hold_out import Look, note_look
 from labcoder.workflows.methods_text import codebook_section, methods_section, references_section
 from labcoder.workflows.outputs import evaluate
-from labcoder.workflows.prevalence import MAX_PAIRS, contrasts, prevalence_by, under_each
+from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
 from labcoder.workflows.replication import replication_tables
-from labcoder.workflows.runs import best_run, latest_runs, run_notes, trained_codes
+from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
 
 Content = list[Block | Chart]
@@ -62,16 +62,17 @@ def build_report(
         content += filter(None, [kappa_chart(agreements)])
         content += [pair_chart(a.code, pair) for a in agreements for pair in a.pairs if pair.n]
     results: list[RunPrevalence] = []
+    shown: dict[int, Run] = {}
     for code in trained_codes(study, chosen or runs(study)):
         own = [run for run in chosen if code.id in run.codes] or latest_runs(study, code)
         content += [Heading(code.name, 2), *_performance(study, code, own, trial)]
-        main = best_run(study, code, own)
         for measure in measures(code):
             knowing = [run for run in own if measure.is_known_to(run)]
-            answers = [prevalence_by(study, run, measure, grouping, trial) for run in knowing]
-            content += _prevalence(study, answers, main) if answers else []
+            answers = answers_of(study, knowing, measure, grouping, trial)
+            content += _prevalence(study, answers) if answers else []
             results += answers
-    used = list({result.run.id: result.run for result in results}.values())
+        shown |= {run.id: run for run in own}
+    used = list(shown.values())
     if used:
         tables["resources"] = resources_table(used)
         content += [Heading("Resources", 2), printed.resources(used)]
@@ -116,12 +117,12 @@ def _performance(study: Study, code: Code, own: Sequence[Run], trial: int | None
     return [part for part in content if part]
 
 
-def _prevalence(study: Study, answers: Sequence[RunPrevalence], main: Run) -> Content:
-    result = next((own for own in answers if own.run.id == main.id), answers[0])
+def _prevalence(study: Study, answers: Sequence[RunPrevalence]) -> Content:
+    result = best_answer(study, answers)
     estimate = prevalence_chart(Way.ESTIMATE, [result])
     content: Content = [Heading(f"Prevalence: {result.measure.name}", 3)]
     if len(answers) > 1:
-        chosen = "was chosen for the estimates, as it has the highest kappa on validation data."
+        chosen = "was chosen for the estimates, by coverage and then by kappa on validation data."
         content.append(Text(f"{result.run.title} {chosen}"))
     content += [estimate, printed.estimates(result), prevalence_chart(Way.BY_HAND, [result])]
     content.append(prevalence_chart(Way.PUBLISHED, answers))

@@ -1,7 +1,6 @@
 """A methods section, the codebook and the references, written from what was really run."""
 
 from collections.abc import Sequence
-from pathlib import PureWindowsPath
 from statistics import mean
 
 import labcoder
@@ -11,9 +10,7 @@ from labcoder.domain.phrases import count, figure
 from labcoder.domain.runs import Family, ModelKind, Run, Switch
 from labcoder.figures.prevalence import Way, assumption
 from labcoder.formats.word_report import Block, Heading, Text
-from labcoder.models.catalogue import hub_name
 from labcoder.stats.findings import RunPrevalence
-from labcoder.stats.groups import Method
 from labcoder.study import codebook, coders, codings, samples
 from labcoder.study.documents import layout
 from labcoder.study.settings import settings
@@ -71,11 +68,6 @@ def references_section(runs: Sequence[Run]) -> list[Block]:
     cited = {_OF_FAMILY[model.family] for model in trained if model.family}
     always = _ALWAYS if runs else _ALWAYS[1:2]
     return [Heading("References"), *map(Text, sorted({*always, *cited}))]
-
-
-def base_name(run: Run) -> str:
-    """A folder's path can hold a person's name. This kind of path reads both separators."""
-    return hub_name(run.base) or PureWindowsPath(run.base).name if run.base else ""
 
 
 def _data(study: Study) -> str:
@@ -159,7 +151,7 @@ def _recipe(run: Run) -> str:
             "As in Fussell et al., the presence of each lemma in a sentence went into a logistic "
             f"regression with balanced classes (C = {own.inverse_penalty:g}); simplemma lemmatised."
         )
-    base = base_name(run) + (", loaded in 4 bits," if own.four_bit is Switch.ON else "")
+    base = f"{run.base}, loaded in 4 bits," if own.four_bit is Switch.ON else run.base
     if own.model is ModelKind.FEW_SHOT:
         return (
             f"As in Fussell et al., {base} was not trained but shown a prompt, "
@@ -206,7 +198,7 @@ def _decisions(run: Run) -> str:
 
 
 def _prevalence(study: Study, results: Sequence[RunPrevalence]) -> str:
-    methods = {group.method for result in results for group in result.groups.values()}
+    groups = [group for result in results for group in result.groups.values()]
     text = (
         "A document’s value is the fraction of its sentences with a code, and a group’s is the "
         "mean over its documents. It was estimated by prediction-powered inference (Angelopoulos "
@@ -221,7 +213,7 @@ def _prevalence(study: Study, results: Sequence[RunPrevalence]) -> str:
     )
     if settings(study).team_attribute:
         text += " Variances are those of resampling whole teams."
-    if methods & {Method.CORRECTED, Method.MIXED}:
+    if any(group.uses_hold_out for group in groups):
         text += (
             " For unchecked documents the correction of Fussell et al. stood in, with a bootstrap "
             "over documents; it assumes that the model errs there as it does on the hold-out."

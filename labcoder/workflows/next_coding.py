@@ -72,7 +72,9 @@ def draw_advised(study: Study, result: RunPrevalence, advice: Sequence[Advice], 
     everything, pools = drawable(study, by), [pool for own in advice for pool in own.pools]
     if not any(number for _, number in pools):
         raise UserError("No document needs to be drawn for this width.")
-    strata = {d: everything[d] for documents, number in pools if number for d in documents}
+    # A group's other documents stay in the frame, or they would part from its earlier sample.
+    asked = (documents for own in advice if own.more for documents, _ in own.pools)
+    strata = {document: everything[document] for documents in asked for document in documents}
     chosen = [rng.permutation(documents)[:number].tolist() for documents, number in pools]
     return store_draw(study, Draw(new_id(), seed, tuple(by), strata, in_turns(chosen)))
 

@@ -128,6 +128,9 @@ def job_for(study: Study, order: Order, snapshot: Snapshot) -> folders.Job:
             examples = tuple((texts[row], int(snapshot.final[index, row])) for row in rows)
             prompt = Prompt(wanted.instruction, order.language, examples)
         codes.append(folders.JobCode(name, len(order.levels.get(id_, PRESENCE_LEVELS)), prompt))
+    tested = {*order.hold_out, *(d for trial in order.trials for d in trial.test)}
+    if (tested & snapshot.layout.spans.keys()) - documents.documents(study).keys():
+        raise UserError("Documents that this run is tested on have been removed. Train it anew.")
     settings, seconds = with_base_folder(order.settings), order.forecast.fit_seconds
     return folders.Job(settings, order.language, tuple(codes), order.trials, taught, seconds)
 
@@ -141,11 +144,12 @@ def with_base_folder(settings: TrainSettings) -> TrainSettings:
 def job_documents(
     study: Study, snapshot: Snapshot, trials: Sequence[Trial]
 ) -> list[folders.JobDocument]:
+    """One that has been removed since is blank, unless a model was to learn from it."""
     rows = documents.layout(study).rows_of(snapshot.layout.segments)
-    if (rows < 0).any():
-        raise UserError("Documents have been removed since this run began. Train it anew.")
-    today, labels = documents.texts(study), snapshot.final.T
     taught = {d for trial in trials for d in (*trial.training, *trial.validation)}
+    if taught.intersection(snapshot.layout.documents[rows < 0].tolist()):
+        raise UserError("Documents that this run learns from have been removed. Train it anew.")
+    today, labels = [*documents.texts(study), ""], snapshot.final.T
     return [
         folders.JobDocument(
             id_,

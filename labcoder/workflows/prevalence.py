@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from labcoder.study.store import Study
 from labcoder.workflows.frames import Frames, frames
 from labcoder.workflows.groups import grouped_rows, looks, shown_as
 from labcoder.workflows.outputs import Outputs, outputs
+from labcoder.workflows.runs import best_run
 
 MAX_PAIRS = 300
 
@@ -102,10 +104,11 @@ def estimate_groups(
     fractions = means(np.where(decisions == UNREAD, np.nan, worth[decisions]))
     members = {int(group): groups == group for group in np.unique(groups)}
     samples = {group: everything.where(own) for group, own in members.items()}
-    slope, line = pooled_slope(samples.values()), measure.level is not None and evaluation.line
+    slope, doubt = pooled_slope(samples.values())
+    line = measure.level is not None and evaluation.line
     correction = Correction(line, evaluation.by_document) if line else None
     return {
-        group: Group(samples[group], documents[own], fractions[own], slope, correction)
+        group: Group(samples[group], documents[own], fractions[own], slope, correction, doubt)
         for group, own in members.items()
     }
 
@@ -134,15 +137,35 @@ def contrasts(
     ]
 
 
-def under_each(study: Study, result: RunPrevalence, runs: Sequence[Run]) -> list[RunPrevalence]:
-    """The same question put to each of the runs that can answer it."""
-    answers = []
+def answers_of(
+    study: Study,
+    runs: Sequence[Run],
+    measure: Measure,
+    grouping: Grouping,
+    trial: int | None = None,
+) -> list[RunPrevalence]:
+    """From those of the runs that can answer: one may lack a new level, or these documents."""
+    answers, refusals = [], []
     for run in runs:
-        if run.id == result.run.id:
-            answers.append(result)
-        elif result.measure.code.id in run.codes:
-            try:
-                answers.append(prevalence_by(study, run, result.measure, result.grouping))
-            except UserError:
-                continue
+        try:
+            answers.append(prevalence_by(study, run, measure, grouping, trial))
+        except UserError as refusal:
+            refusals.append(refusal)
+    if refusals and not answers:
+        raise refusals[-1]
     return answers
+
+
+def best_answer(study: Study, answers: Sequence[RunPrevalence]) -> RunPrevalence:
+    """Of the runs that cover the most documents, the best on validation data."""
+    fewest = min(own.not_covered for own in answers)
+    whole = {own.run.id: own for own in answers if own.not_covered == fewest}
+    return whole[best_run(study, answers[0].measure.code, [own.run for own in whole.values()]).id]
+
+
+def under_each(study: Study, result: RunPrevalence, runs: Sequence[Run]) -> list[RunPrevalence]:
+    """The same question put to each run of the code."""
+    others = [r for r in runs if r.id != result.run.id and result.measure.code.id in r.codes]
+    with suppress(UserError):
+        return [result, *answers_of(study, others, result.measure, result.grouping)]
+    return [result]

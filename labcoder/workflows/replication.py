@@ -14,7 +14,6 @@ from labcoder.stats.findings import RunPrevalence
 from labcoder.study import codebook, codings
 from labcoder.study.documents import Layout, layout
 from labcoder.study.store import Study
-from labcoder.workflows.methods_text import base_name
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.runs import trained_codes
 
@@ -83,7 +82,7 @@ def _coders(study: Study) -> Columns:
 
 def _documents(results: Sequence[RunPrevalence], numbers: _Numbers) -> Table:
     header = ["measure", "run", "group", "document", "sentences", "stratum", "stratum rate"]
-    header += ["team", "random", "y", "f", "b", "model fraction"]
+    header += ["team", "random", "y", "f", "b", "variance of b", "model fraction"]
     rows: list[Sequence[Cell]] = []
     for result in results:
         for key, group in result.groups.items():
@@ -98,7 +97,8 @@ def _documents(results: Sequence[RunPrevalence], numbers: _Numbers) -> Table:
                 teams,
                 own.random.astype(int),
             )
-            values = (own.y, own.f, np.full(len(own.y), group.slope), group.fractions)
+            slopes = (np.full(len(own.y), each) for each in (group.slope, group.slope_variance))
+            values = (own.y, own.f, *slopes, group.fractions)
             cells = zip(*(x.tolist() for x in counts), *map(_known, values), strict=True)
             start = (result.measure.name, result.run.name, result.name(key))
             rows += sorted(((*start, *row) for row in cells), key=lambda row: row[3])
@@ -114,7 +114,7 @@ def _lowest(result: RunPrevalence, numbers: _Numbers) -> Ints:
 
 
 def _settings(run: Run) -> list[list[Cell]]:
-    values = asdict(run.settings) | {"base": base_name(run), "hardware": run.resources.device}
+    values = asdict(run.settings) | {"base": run.base, "hardware": run.resources.device}
     values |= {f"seed of trial {n}": trial.seed for n, trial in enumerate(run.trials, start=1)}
     values |= {f"version of {name}": number for name, number in run.resources.versions.items()}
     return [[run.name, name, str(value)] for name, value in values.items() if value is not None]

@@ -12,7 +12,6 @@ from labcoder.stats.findings import RunPrevalence
 from labcoder.stats.metrics import Metric
 from labcoder.stats.powered import Estimate
 from labcoder.stats.results import HumanBand
-from labcoder.workflows.methods_text import base_name
 
 
 def kappas(table: Table) -> Listing:
@@ -70,7 +69,7 @@ def estimates(result: RunPrevalence) -> Listing:
 def resources(runs: Sequence[Run]) -> Listing:
     rows: list[list[Cell]] = [
         [
-            *(run.title, base_name(run) or None, run.resources.parameters, run.labelled),
+            *(run.title, run.base, run.resources.parameters, run.labelled),
             *(len(run.trials), duration(run.resources.seconds), run.resources.device),
             size(run.resources.peak_memory),
         ]

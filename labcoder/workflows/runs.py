@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from labcoder.domain.codes import Code
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name
@@ -80,13 +82,16 @@ def changes_since(study: Study, run: Run) -> list[str]:
     then = found.snapshot
     where = then.layout.rows_of(today.layout.segments)
     kept, old = where >= 0, where[where >= 0]
-    columns = [list(run.codes).index(code.id) for code in codes]
-    relabelled = (then.final[columns][:, old] != today.final[:, kept]) | (
-        then.reference[columns][:, old] != today.reference[:, kept]
-    )
+    relabelled = np.zeros(len(old), bool)
+    for row, code in enumerate(codes):
+        # By name, since levels can have been added or reordered.
+        names_then = np.array([*run.levels.get(code.id, code.levels), None], object)
+        names, index = np.array([*code.levels, None], object), list(run.codes).index(code.id)
+        for before, now in ((then.final, today.final), (then.reference, today.reference)):
+            relabelled |= names_then[before[index, old]] != names[now[row, kept]]
     recounted = then.layout.counted[old] != today.layout.counted[kept]
     changes = {
-        "coded or recoded": (int((relabelled.any(axis=0) & ~recounted).sum()), "sentence"),
+        "coded or recoded": (int((relabelled & ~recounted).sum()), "sentence"),
         "newly counted or left out": (int(recounted.sum()), "sentence"),
         "added": (len(set(today.layout.documents[found.rows_in(today.layout) < 0])), "document"),
         "removed": (len(then.layout.spans.keys() - today.layout.spans.keys()), "document"),

@@ -31,6 +31,9 @@ class Training(Task):
         self._study, self._order, self._queued = study, order, folder
         self._snapshot = Snapshot.read(folder / "run")
         job = job_for(study, order, self._snapshot)
+        if self._snapshot.layout.spans.keys() - documents.documents(study).keys():
+            # Undo could bring back a document that is coded here as blank text.
+            study.limit_undo(to=Change.LABELS)
         super().__init__(study, "train", job, folder / "run", self._keep_run)
 
     def _keep_run(self, _job: Path) -> None:

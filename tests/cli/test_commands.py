@@ -55,6 +55,7 @@ def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_
         "report.docx",
         "replication",
     }
+    assert read_csv(tmp_path / "report" / "resources.csv")[1]["base"] == tiny_bert.name
     labcoder("export", folder, tmp_path / "all.csv")
     rows = read_csv(tmp_path / "all.csv")
     assert list(rows[0])[:7] == [

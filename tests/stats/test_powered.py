@@ -41,10 +41,11 @@ def test_with_b_fixed_the_estimate_is_ppi_pythons(slope):
 def test_slope_variance_and_interval_follow_the_formula():
     sample, y = made_up(2)
     y, f = y[:30], sample.f[:30]
-    slope = stats.linregress(f, y).slope
-    assert pooled_slope([sample]) == pytest.approx(slope)
+    slope, _, _, _, error = stats.linregress(f, y)
+    assert pooled_slope([sample]) == pytest.approx((slope, error**2))
     variance = np.var(y - slope * f, ddof=1) * (1 / 30 - 1 / 120) + np.var(y, ddof=1) / 120
-    found = powered(sample, slope)
+    variance += (error * (sample.f.mean() - f.mean())) ** 2
+    found = powered(sample, slope, error**2)
     assert found.variance == pytest.approx(variance)
     assert (found.low, found.high) == pytest.approx(
         stats.t.interval(0.95, 28, found.value, variance**0.5)
@@ -99,7 +100,8 @@ def test_a_rare_code_gets_wilsons_interval_and_no_positives_is_not_zero_width():
         y = np.where(sample.random, np.arange(total) < positives, np.nan)
         found = powered(replace(sample, y=y), 0)
         expected = proportion_confint(positives, coded, method="wilson")
-        assert (found.low, found.high) == pytest.approx(expected, rel=0.01, abs=1e-9)
+        assert (found.low, found.high) == pytest.approx(expected, rel=0.25 if positives else 0.01)
+        assert found.low <= expected[0] + 1e-9 < expected[1] <= found.high
 
 
 def test_teams_in_both_groups_are_resampled_whole():
@@ -151,3 +153,20 @@ def test_simulated_studies_hold_the_truth():
     )
     assert np.mean([found[name] for name in ("first", "second", "difference")]) >= 0.92
     assert found["width"] < 0.95
+
+
+def test_a_quiet_model_does_not_shrink_the_interval_of_a_group_without_positives():
+    sample = made_up(11, 100, 10)[0]
+    sample = replace(sample, y=0 * sample.y, f=sample.f / 300)
+    assert powered(sample, 1).high > 0.9 * powered(sample, 0).high
+
+
+def test_picked_documents_give_no_hand_coded_estimate():
+    sample = made_up(12, 100, 8)[0]
+    assert group(replace(sample, random=sample.rates < 0, rates=0 * sample.rates)).by_hand is None
+
+
+def test_groups_of_one_team_still_have_a_difference():
+    first, second = (replace(made_up(n)[0], teams=np.zeros(120, int)) for n in (13, 14))
+    found = difference(group(first), group(second))
+    assert -0.2 < found.low < found.high < 0.2

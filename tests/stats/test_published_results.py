@@ -76,7 +76,9 @@ def test_prevalence_by_lab(real_data, expected, code):
 
 def test_figure_4_as_the_product_draws_it(real_data, expected, code):
     (panel,) = figures(real_data / "fussell", code)[f"figure-4-{code}"].panels
-    published = [labs[lab] for labs in expected["figure_4_F22"][code].values() for lab in sorted(labs)]
+    published = [
+        labs[lab] for labs in expected["figure_4_F22"][code].values() for lab in sorted(labs)
+    ]
     heights = [top for mark in panel.marks if isinstance(mark, Bars) for top in mark.heights]
     ends = [mark.end[0] for mark in panel.marks if mark.label.startswith("Systematic")]
     assert heights == pytest.approx([entry["mean"] for entry in published], abs=5.1e-6)

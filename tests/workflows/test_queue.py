@@ -51,13 +51,14 @@ def test_a_run_that_is_killed_and_resumed_after_closing_equals_an_unbroken_one(s
 
 
 def test_a_failure_does_not_hold_up_the_rest_of_the_queue(study):
-    import_rows(study, coded_rows())
-    queue = Queue(study)
+    import_rows(study, [*coded_rows(), *(row | {"more": ""} for row in coded_rows(1, 25))])
+    queue, (coded, *_, uncoded) = Queue(study), documents(study)
     first = queue.add(planned(study, trials=1))
-    remove_documents(study, list(documents(study))[:1])
+    remove_documents(study, [coded])
     queue.add(planned(study, trials=1))
+    remove_documents(study, [uncoded])
     finish(queue)
-    assert "Documents have been removed" in first.problem
+    assert "have been removed" in first.problem
     assert (queue.entries, len(runs(study))) == ([first], 1)
     queue.remove(first)
     assert Queue(study).entries == []

@@ -17,7 +17,7 @@ from labcoder.figures.prevalence import Way, prevalence_chart, prevalence_notes
 from labcoder.stats.groups import Method
 from labcoder.study import codings
 from labcoder.study.coders import primary_first
-from labcoder.study.documents import documents, segments
+from labcoder.study.documents import documents, segments, store_attributes
 from labcoder.study.samples import sample
 from labcoder.study.settings import settings
 from labcoder.study.store import Change
@@ -25,7 +25,13 @@ from labcoder.workflows.codebook import add_code
 from labcoder.workflows.findings import build_report
 from labcoder.workflows.groups import arrange, typed_grouping
 from labcoder.workflows.next_coding import advise, draw_advised
-from labcoder.workflows.prevalence import contrasts, prevalence_by, under_each
+from labcoder.workflows.prevalence import (
+    answers_of,
+    best_answer,
+    contrasts,
+    prevalence_by,
+    under_each,
+)
 from labcoder.workflows.reporting import write_report
 from labcoder.workflows.sampling import draw_sample
 from labcoder.workflows.studies import change_settings
@@ -234,3 +240,53 @@ def test_the_report_says_what_was_run_and_its_numbers_can_be_recomputed(study, t
         for _, own in read("replication/documents").groupby("group")
     ]
     assert read("estimate-more-by-lab-numbers")["estimate"].tolist() == pytest.approx(estimates)
+
+
+def unchecked(study, run):
+    return [group.unchecked for group in asked(study, run).groups.values()]
+
+
+def test_a_draw_for_new_documents_leaves_the_old_ones_checked(study):
+    import_rows(study, notes(range(80)))
+    add_code(study, "more")
+    code_by_hand(study, draw_sample(study, ["lab"], 15, seed=1).drawn)
+    import_rows(study, notes(range(200, 230), term="C"))
+    run = train(study, "bow", "recommended")
+    result = asked(study, run)
+    new = draw_advised(study, result, advise(study, result, 0.9), seed=0).drawn
+    assert (len(new), unchecked(study, run)) == (10, [15, 15])
+    code_by_hand(study, new)
+    assert unchecked(study, run) == [0, 0]
+
+
+def test_a_partly_labelled_table_that_comes_after_a_draw_speaks_for_itself(study, drawn):
+    late = notes(range(200, 260), term="B")
+    import_rows(study, labelled(late[:360]) + [row | {"more": ""} for row in late[360:]])
+    finish(Applying(study, drawn))
+    assert unchecked(study, drawn) == [0, 0]
+
+
+def test_imported_labels_do_not_speak_for_a_new_term_and_survive_respelling(study):
+    import_rows(study, labelled(notes(range(40))))
+    import_rows(study, notes(range(40, 80)))
+    draw_sample(study, ["lab"], 3, seed=0)
+    import_rows(study, notes(range(200, 220), term="C"))
+    run = train(study, "bow", "recommended")
+    assert unchecked(study, run) == [10, 10]
+    with study.action("respell", Change.DOCUMENTS):
+        new = {
+            id_: {"lab": f"The {own.attributes['lab']}"} for id_, own in documents(study).items()
+        }
+        store_attributes(study, new)
+    assert unchecked(study, run) == [10, 10]
+
+
+def test_a_new_term_is_unchecked_without_any_draw_and_an_old_run_is_passed_over(study):
+    import_rows(study, labelled(notes(range(40))))
+    old = train(study, trials=1)
+    import_rows(study, notes(range(200, 220), term="C"))
+    new = train(study, "bow", "recommended")
+    assert unchecked(study, new) == [10, 10]
+    measure = measures(only_code(study))[0]
+    assert best_answer(study, answers_of(study, [old, new], measure, BY_LAB)).run == new
+    assert len(answers_of(study, [old, new], measure, Grouping((), {"term": ("C",)}))) == 1

@@ -113,6 +113,9 @@ def test_a_category_is_learned_by_a_recommended_model_only(study):
     found = outputs(study, train(study, "bow", "recommended", trials=2), only_code(study))
     said = [found.levels[level] for level in found.for_rows(layout(study))[1]]
     assert said == list(map(kind, texts(study)))
+    code = only_code(study)
+    update_code(study, replace(code, levels=("new", *reversed(code.levels))))
+    assert out_of_date(study, found.run) == ""
 
 
 def test_a_hold_out_with_one_class_is_explained_not_scored_as_zero(study):

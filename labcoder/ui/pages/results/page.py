@@ -25,9 +25,9 @@ from labcoder.ui.widgets import Choice, Notice, Switches, button, column, disabl
 from labcoder.workflows.attributes import likely_grouping
 from labcoder.workflows.findings import build_report
 from labcoder.workflows.hold_out import Look, note_look
-from labcoder.workflows.prevalence import prevalence_by
+from labcoder.workflows.prevalence import answers_of, best_answer
 from labcoder.workflows.reporting import file_stem, font_notes, new_report_folder, write_report
-from labcoder.workflows.runs import best_run, run_notes
+from labcoder.workflows.runs import run_notes
 from labcoder.workflows.sentence_table import sentence_table
 from labcoder.workflows.training import uncoded_documents
 
@@ -130,18 +130,22 @@ class ResultsPage(Page):
     def _answer(self, measure: Measure) -> None:
         tab, chosen = self.tabs.currentWidget(), self.chooser.runs
         way = Way.ESTIMATE if self.tabs.currentIndex() else self.ways.value
+        behind = [run for run in chosen if uncoded_documents(self.study, run)]
+        self._behind = next(iter(behind), None)
+        trial = self.chooser.predictor.value
+        results = answers_of(self.study, chosen, measure, self.grouping, trial)
         several = way is Way.PUBLISHED or (way is Way.ESTIMATE and self.chooser.picked)
         if self.tabs.currentIndex() or not several:
-            chosen = [best_run(self.study, measure.code, chosen)]
-        self._behind = next((run for run in chosen if uncoded_documents(self.study, run)), None)
-        trial = self.chooser.predictor.value
-        results = [prevalence_by(self.study, r, measure, self.grouping, trial) for r in chosen]
+            results = [best_answer(self.study, results)]
+        self._behind = next((own.run for own in results if own.run in behind), None)
+        for own in results:
+            corrected = way is Way.ESTIMATE and any(g.uses_hold_out for g in own.groups.values())
+            note_look(self.study, [own.run] * (corrected or way is Way.PUBLISHED), Look.SCORES)
         notes = run_notes(self.study, [(own.run, prevalence_notes(way, own)) for own in results])
         self.notes.say(self.grouping.limits, *notes, most=3)
         if isinstance(tab, Differences | NextCoding):
             tab.fill(results[0])
             return
-        note_look(self.study, chosen if way is Way.PUBLISHED else (), Look.SCORES)
         self.view.show_chart(prevalence_chart(way, results))
 
     def _offer_choices(self) -> None:

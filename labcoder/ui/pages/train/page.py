@@ -62,11 +62,11 @@ class TrainPage(Page):
         self.train = button("Train", self._train, "play", "primary")
         headings = label("Codes", "heading"), label("Models", "heading")
         choices = scrolled(
-            column(
-                headings[0], self._codes, headings[1], self.model, self.warnings, None
-            )
+            column(headings[0], self._codes, headings[1], self.model, self.warnings, None)
         )
-        left = card(column(choices, self.summary, self.reason, self.instead, self.train, grow=choices))
+        left = card(
+            column(choices, self.summary, self.reason, self.instead, self.train, grow=choices)
+        )
         left.setFixedWidth(420)
         self.progress = QueuePanel(desk)
         self.progress.started_or_stopped.connect(self._name_the_button)
