@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from labcoder.domain.runs import Family
+from labcoder.models.neural.rehearsal import config_of
 from labcoder.models.shape import Shape
 
 _PIECES = 6000
@@ -31,15 +32,7 @@ def write_random_model(folder: Path, shape: Shape, texts: list[str]) -> None:
     transformers.PreTrainedTokenizerFast(
         tokenizer_object=pieces, pad_token="<pad>", bos_token="<s>", eos_token="</s>"
     ).save_pretrained(folder)
-    config = transformers.AutoConfig.for_model(
-        shape.family.value,
-        num_hidden_layers=shape.layers,
-        hidden_size=shape.width,
-        intermediate_size=shape.inner,
-        num_attention_heads=shape.heads,
-        num_key_value_heads=shape.key_heads,
-        vocab_size=shape.vocabulary,
-    )
+    config = config_of(shape)
     kind = transformers.AutoModel if is_bert else transformers.AutoModelForCausalLM
     with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
         model = kind.from_config(config, dtype=torch.float32 if is_bert else torch.bfloat16)

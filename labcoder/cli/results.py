@@ -184,12 +184,15 @@ def _answers(
 ) -> list[RunPrevalence]:
     grouping = typed_grouping(study, by or (), only or ())
     say(filter(None, [out_of_date(study, run)]))
-    return [
+    answers = [
         prevalence_by(study, run, measure, grouping, trial)
         for code in trained_codes(study, [run])
         for measure in measures(code)
         if measure.is_known_to(run)
     ]
+    if any(group.uses_hold_out for own in answers for group in own.groups.values()):
+        note_look(study, [run], Look.SCORES)
+    return answers
 
 
 def _pair(pair: PairAgreement) -> dict[str, object]:

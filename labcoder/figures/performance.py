@@ -29,8 +29,10 @@ from labcoder.stats.metrics import Metric
 from labcoder.stats.resampling import Bounded
 from labcoder.stats.results import HumanBand
 
-_PUBLISHED = (Metric.AUC, Metric.BALANCED_ACCURACY, Metric.ACCURACY)
-_ALL = (Metric.KAPPA, Metric.PRECISION, Metric.RECALL, *_PUBLISHED)
+PUBLISHED_METRICS = (Metric.AUC, Metric.BALANCED_ACCURACY, Metric.ACCURACY)
+AGREEMENT_METRICS = (Metric.KAPPA, Metric.PRECISION, Metric.RECALL)
+_MOST_NAMED = 3
+"""More models than this get numbers on the axis, and their names in the legend."""
 
 Intervals = Sequence[Mapping[Metric, Bounded]]
 """For each of the evaluations."""
@@ -55,6 +57,7 @@ def metrics_chart(
     evaluations: Sequence[Evaluation],
     band: HumanBand | None,
     intervals: Intervals | None = None,
+    metrics: Sequence[Metric] = PUBLISHED_METRICS,
 ) -> Chart:
     """Without `intervals` it is the paper's figure, which shows the spread between trials."""
     bars = "a 95% interval from resampling documents" if intervals else "one standard deviation"
@@ -72,7 +75,7 @@ def metrics_chart(
     values = intervals or [_spreads(evaluation) for evaluation in evaluations]
     panels = [
         _metric_panel(metric, run_names(evaluations), [own.get(metric) for own in values], band)
-        for metric in (_ALL if intervals else _PUBLISHED)
+        for metric in metrics
     ]
     table = _metrics_table(code, evaluations, band, intervals)
     return Chart(f"{'scores' if intervals else 'metrics'} {code}", panels, table, caption)
@@ -91,18 +94,20 @@ def _metric_panel(
     metric: Metric, names: list[str], values: Sequence[Bounded | None], band: HumanBand | None
 ) -> Panel:
     marks: list[Mark] = []
-    lows = [0.85]
+    lows, numbered = [0.85], len(names) > _MOST_NAMED
+    ticks = [str(x + 1) if numbered else name for x, name in enumerate(names)]
     if band and (human := band.metrics.get(metric)):
         marks.append(Band(human.mean, human.sd or 0, "Two coders (mean ± SD)"))
         lows.append(human.mean - (human.sd or 0))
     for x, own in enumerate(values):
         if own is None:
-            names[x] += " (none)"
+            ticks[x] += "" if numbered else " (undefined)"
             continue
         marks += [Whiskers([x], own.interval[:1], own.interval[1:], 0.16)] if own.interval else []
-        marks.append(Points([x], [own.value], series_colour(x)))
+        label = f"{x + 1}: {names[x]}" if numbered else ""
+        marks.append(Points([x], [own.value], series_colour(x), label=label))
         lows += [own.value, *(own.interval or ())]
-    return Panel("", Axis.of_names("", names), Axis(metric.label, min(lows) - 0.05, 1.005), marks)
+    return Panel("", Axis.of_names("", ticks), Axis(metric.label, min(lows) - 0.05, 1.005), marks)
 
 
 def _metrics_table(

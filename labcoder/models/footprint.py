@@ -34,15 +34,17 @@ def memory_needed(shape: Shape, settings: TrainSettings, computer: Computer) -> 
         weights = round(layers * (_FOUR_BITS if settings.four_bit is Switch.ON else size))
         weights += size * shape.word_parameters
         token = size * (14 * shape.width + 3 * shape.inner + 2 * shape.heads * row)
-    most = PASS_TOKENS[computer.device]
+    most, slack = PASS_TOKENS[computer.device], _CPU_SLACK if computer.device is Device.CPU else 1
     if settings.model is ModelKind.FEW_SHOT:
         keys = 4 * size * shape.layers * shape.width * shape.key_heads // shape.heads
-        return round(_PROGRAM + weights + size * shape.word_parameters + most * (token + 4 * keys))
+        replying = size * shape.word_parameters + slack * most * (token + 4 * keys)
+        return round(_PROGRAM + weights + replying)
     kept = token * shape.layers
     if settings.gradient_checkpointing is Switch.ON:
         kept = token + 4 * shape.width * shape.layers
-    activations: float = max(kept * min(most, settings.batch_size * _SENTENCE_TOKENS), token * most)
-    activations *= _CPU_SLACK if computer.device is Device.CPU else 1
+    activations = slack * max(
+        kept * min(most, settings.batch_size * _SENTENCE_TOKENS), token * most
+    )
     learning = _learning_parameters(shape, settings) * (_LEARNING + size * settings.recommended)
     return round(_PROGRAM + weights + learning + activations)
 

@@ -13,6 +13,9 @@ REHEARSAL_ROW = 96
 """How wide the rows were when the computer was measured."""
 _WANTED_STEPS = 350
 _CHARACTERS_PER_TOKEN = 4.2
+_REAL_LIFE = 1.4
+"""The rehearsal repeats one batch on weights that stay in the cache. Real runs on a processor took
+this much longer."""
 _LOADED_PER_SECOND = 2e8
 _FOUR_BIT_COST = {Device.CUDA: 1.3, Device.MPS: 2.0, Device.CPU: 2.0}
 
@@ -76,12 +79,13 @@ def neural_seconds(
 ) -> tuple[float, float]:
     """For fitting, with loading the model, and for prediction."""
     speed = computer.speed(shape.family, shape.layer_parameters)
+    depth = shape.layers * _REAL_LIFE
     prompt = work.prompt_characters * work.tokens_per_character
     row = settings.window_tokens * 0.85 if settings.recommended else REHEARSAL_ROW + prompt
     # Attention costs about as much as the rest of a layer in rows 1.5 times as wide as the model.
     attention = (1.5 * shape.width + row) / (1.5 * shape.width + REHEARSAL_ROW)
     # Where one token stands for a sentence, most of the last layer is skipped.
-    layers = attention * (shape.layers - (0 if settings.recommended else 0.75))
+    layers = attention * (depth - (0 if settings.recommended else 0.75 * _REAL_LIFE))
     layers *= _FOUR_BIT_COST[computer.device] if settings.four_bit is Switch.ON else 1
     loading = 1 + shape.parameters / _LOADED_PER_SECOND
     if settings.model is ModelKind.FEW_SHOT:
@@ -95,6 +99,6 @@ def neural_seconds(
     if settings.recommended:
         read += len(validation_checks(settings.epochs)) * work.tokens(work.validation, framing)
     # The prompt has a pass of its own.
-    fixed = shape.layers * steps * speed.step * (1.5 if prompt else 1)
+    fixed = depth * steps * speed.step * (1.5 if prompt else 1)
     fitting = loading + fixed + layers * (learned * speed.learn + read * speed.read)
     return fitting, layers * speed.read * work.tokens(work.everything, framing)

@@ -13,6 +13,7 @@ from labcoder.figures.chart import Chart
 from labcoder.figures.differences import difference_verdict, differences_chart
 from labcoder.figures.outputs import outputs_chart, roc_chart
 from labcoder.figures.performance import (
+    AGREEMENT_METRICS,
     confusion_chart,
     correction_chart,
     metrics_chart,
@@ -108,7 +109,7 @@ def _performance(study: Study, code: Code, own: Sequence[Run], trial: int | None
         Heading("How good the models are", 3),
         printed.scores(code.name, tested, intervals, human),
         metrics_chart(code.name, tested, human),
-        metrics_chart(code.name, tested, human, intervals),
+        metrics_chart(code.name, tested, human, intervals, AGREEMENT_METRICS),
         confusion_chart(code.name, tested),
     ]
     if code.kind is CodeKind.PRESENCE:

@@ -31,7 +31,7 @@ from labcoder.study import documents
 from labcoder.study.store import Change, Study, cached
 from labcoder.workflows.snapshots import Snapshot
 
-_STARTING = {False: 2.0, True: 7.0}
+_STARTING = {False: 1.5, True: 6.0}
 """Seconds until a worker has loaded its libraries, without torch and with it."""
 _LINEAR_MEMORY, _LINEAR_BYTES_PER_CHARACTER = 2e8, 90
 _LARGEST_FOR_A_PROCESSOR = 6e8

@@ -136,7 +136,7 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, ti
     page = user.view.models
     user.click(page.reveal)
     assert page.good.answer.text().count("Yes, it agrees with a coder") == 2
-    assert len(drawn(page.good.view, pg.LinearRegionItem)) == 5
+    assert len(drawn(page.good.view, pg.LinearRegionItem)) == 3
     user.tab(page.tabs, "A closer look")
     assert page.closer.view.chart.table.rows[0][3:7] == [4, 0, 0, 14]
     user.click(page.closer.looks.buttons[Look.CORRECTION])

@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -65,8 +66,8 @@ def _speed(family: Family, width: int, hardware: Hardware) -> Speed:
     return Speed(shape.layer_parameters, *(each / _LAYERS for each in (fixed, per_token, read)))
 
 
-def _random_body(shape: Shape, hardware: Hardware) -> Body:
-    config = transformers.AutoConfig.for_model(
+def config_of(shape: Shape) -> Any:
+    return transformers.AutoConfig.for_model(
         shape.family.value,
         num_hidden_layers=shape.layers,
         hidden_size=shape.width,
@@ -75,6 +76,10 @@ def _random_body(shape: Shape, hardware: Hardware) -> Body:
         num_key_value_heads=shape.key_heads,
         vocab_size=shape.vocabulary,
     )
+
+
+def _random_body(shape: Shape, hardware: Hardware) -> Body:
+    config = config_of(shape)
     if shape.family is Family.BERT:
         return Encoder(transformers.AutoModel.from_config(config, dtype=torch.float32), hardware)
     model = transformers.AutoModel.from_config(config, dtype=hardware.dtype)

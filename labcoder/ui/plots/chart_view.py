@@ -54,7 +54,7 @@ class ChartView(QWidget):
             picture = label()
             picture.setPixmap(legend_picture(mark))
             entry = panel(row(picture, label(mark.label, wrap=False), None))
-            self._legend.addWidget(entry, index // 5, index % 5)
+            self._legend.addWidget(entry, index // 4, index % 4)
 
     def _flip(self) -> None:
         self._stack.setCurrentIndex(int(self.numbers.isChecked()) if self.chart else 2)

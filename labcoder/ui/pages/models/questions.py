@@ -10,7 +10,12 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import time_left
 from labcoder.figures import trust
 from labcoder.figures.comparison import comparison_chart, comparison_verdict
-from labcoder.figures.performance import metrics_chart, resources_in_brief
+from labcoder.figures.performance import (
+    AGREEMENT_METRICS,
+    PUBLISHED_METRICS,
+    metrics_chart,
+    resources_in_brief,
+)
 from labcoder.stats.agreement import defined
 from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.metrics import Metric, table_metrics
@@ -21,7 +26,7 @@ from labcoder.ui.messages import attempt
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.watcher import Watcher
-from labcoder.ui.widgets import Choice, Notice, column, label, row
+from labcoder.ui.widgets import Choice, Notice, Switches, column, label, row
 from labcoder.workflows.agreement import band
 from labcoder.workflows.comparing import compare_runs, scores_by_group
 from labcoder.workflows.evidence import learning_curve, start_curve
@@ -66,14 +71,16 @@ class GoodEnough(Tab):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self.by, self.run = Choice("Break down by", self.redraw), Choice("Run", self.redraw)
-        self.view = ChartView(desk, "Scores")
-        controls = row(label("Break down by", wrap=False), self.by, self.run, None)
+        sets = {AGREEMENT_METRICS: "Kappa, precision, recall", PUBLISHED_METRICS: "AUC, accuracy"}
+        self.metrics, self.view = Switches(sets, self.redraw), ChartView(desk, "Scores")
+        controls = row(label("Break down by", wrap=False), self.by, self.run, None, self.metrics)
         self.setLayout(column(self.answer, controls, self.view, grow=self.view))
 
     def redraw(self) -> None:
         code, evaluations = self.shown.code, self.shown.evaluations
         self.by.offer([("Nothing", None), *((name, name) for name in all_attributes(self.study))])
         self.run.setVisible(bool(self.by.value))
+        self.metrics.setVisible(not self.by.value)
         if by := self.by.value:
             own = self.pick(self.run)
             groups = scores_by_group(self.study, own, by)
@@ -91,7 +98,9 @@ class GoodEnough(Tab):
         kappas.sort(key=lambda pair: -pair[1].value if pair[1] else 1)
         verdicts = (f"{run.title}: {trust.good_enough(kappa, human)}" for run, kappa in kappas)
         self.answer.say(*verdicts, most=_MOST_VERDICTS)
-        self.view.show_chart(metrics_chart(code.name, evaluations, human, intervals))
+        self.view.show_chart(
+            metrics_chart(code.name, evaluations, human, intervals, self.metrics.value)
+        )
 
 
 class WorthIt(Tab):

@@ -49,12 +49,13 @@ class ModelForm(QWidget):
         self.boxes = {kind: QCheckBox(kind.label) for kind in ModelKind}
         self.boxes[ModelKind.BAG_OF_WORDS].setChecked(True)
         self.notes = {kind: label(text, "muted") for kind, text in _ABOUT.items()}
-        self.prompts = button("Prompts…", prompts, "message-text-outline")
+        self.prompts = button("Edit the prompts…", prompts, role="link")
         models = column()
         models.setSpacing(2)
         for kind, box in self.boxes.items():
             self.notes[kind].setContentsMargins(22, 0, 0, 4)
-            models.addWidget(box)
+            shared = [self.prompts] if kind is ModelKind.PROMPTED else []
+            models.addLayout(row(box, None, *shared))
             models.addWidget(self.notes[kind])
             box.toggled.connect(changed)
         self.recipe = Choice("Recipe", changed).offer((text, key) for key, text in _RECIPES.items())
@@ -83,7 +84,6 @@ class ModelForm(QWidget):
                 row(names[0], self.recipe, names[1], self.trials, self.advanced, grow=self.recipe),
                 self._advanced,
                 *bases.values(),
-                row(self.prompts, None),
             )
         )
 

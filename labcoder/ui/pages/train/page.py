@@ -64,6 +64,7 @@ class TrainPage(Page):
         choices = scrolled(
             column(headings[0], self._codes, headings[1], self.model, self.warnings, None)
         )
+        choices.setViewportMargins(0, 0, 6, 0)
         left = card(
             column(choices, self.summary, self.reason, self.instead, self.train, grow=choices)
         )
