@@ -37,7 +37,7 @@ def test_the_three_questions_are_answered_on_validation_data(user, view):
     assert page.good.answer.text() == "It does clearly worse than overall in “lab 3”."
     user.tab(page.tabs, "Is the bigger model worth it?")
     assert page.worth.answer.text().startswith("Kappa differs by +0.00")
-    assert page.worth.costs.source.table.header == ["", "bow-1", "bow-2"]
+    assert page.worth.costs.source.table.header == ["", "bow-2", "bow-1"]
     user.tab(page.tabs, "Would more coding help?")
     user.wait()
     assert len(page.more.view.chart.table.rows) == 5
