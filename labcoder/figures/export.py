@@ -28,6 +28,7 @@ from labcoder.figures.chart import (
     Panel,
     Points,
     Whiskers,
+    blend,
 )
 from labcoder.figures.fonts import families_for
 from labcoder.figures.paper import DPI, FileFormat, Size
@@ -170,7 +171,9 @@ def _draw(axes: Axes, mark: Mark) -> Any:
             hatch = _HATCHES[mark.pattern % len(_HATCHES)]
             fill = mark.fill("#FFFFFF")
             shape = (mark.x, [top - mark.floor for top in mark.heights], mark.width, mark.floor)
-            return axes.bar(*shape, color=fill, hatch=hatch, ec=mark.colour, lw=0.6)
+            # Dark enough for the hatching to show in greyscale.
+            edge = blend(mark.colour, "#000000", 0.4)
+            return axes.bar(*shape, color=fill, hatch=hatch, ec=edge, lw=0.6)
         case Whiskers():
             style: dict[str, Any] = {
                 "color": _ink(mark.colour),

@@ -198,7 +198,7 @@ def needs(groups: Sequence[Group], width: float) -> list[Need]:
         )
         # Strata, teams and Wilson's interval make the real width differ from the plain formula's.
         first = next(widths)
-        scale = (now.high - now.low) / first[1] if now and group.method is Method.POWERED else 1
+        scale = (now.high - now.low) / first[1] if now and not group.unchecked else 1
         best = first
         while best[1] * scale > width and best[0] < total:
             best = next(widths)

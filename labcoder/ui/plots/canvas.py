@@ -138,14 +138,17 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             ticks = described.ticks or ()
             room = ((self.width() - spare) / min(len(self.plots), 3) - 80) / len(ticks)
             letters = max(3, math.floor(room / metrics.averageCharWidth()) - 1)
-            names = [
-                textwrap.wrap(text, letters, max_lines=4, placeholder="…") for _, text in ticks
-            ]
+            names = [_shortened(textwrap.wrap(text, letters)) for _, text in ticks]
             axis.setTicks(
                 [[(x, "\n".join(name)) for (x, _), name in zip(ticks, names, strict=True)]]
             )
             lines = max(map(len, names)) + 1.4 * bool(described.label)
             axis.setHeight(10 + lines * metrics.lineSpacing())
+
+
+def _shortened(lines: list[str]) -> list[str]:
+    """In the middle, since long names tend to differ at their ends."""
+    return lines if len(lines) <= 4 else [lines[0], "…", *lines[-2:]]
 
 
 def legend_picture(mark: Mark) -> QPixmap:
