@@ -111,7 +111,11 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             xRange=(panel.x.low, panel.x.high), yRange=(panel.y.low, panel.y.high), padding=0
         )
         # pyqtgraph reads titles and axis labels as HTML.
-        plot.setTitle(html.escape(textwrap.shorten(panel.title, 60)) or None, color=colours.text)
+        title, size = html.escape(textwrap.shorten(panel.title, 60)), "11pt"
+        if len(self._panels) > 2:
+            # A panel is never narrower than its title, and would push the last one out of view.
+            title, size = title.replace(": ", ":<br>"), "9pt"
+        plot.setTitle(title or None, color=colours.text, size=size)
         for side, described in (("bottom", panel.x), ("left", panel.y)):
             axis = plot.getAxis(side)
             axis.setPen(colours.surface if panel.is_grid else colours.muted)
