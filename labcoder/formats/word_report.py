@@ -10,7 +10,7 @@ import docx
 from docx.enum.section import WD_ORIENT
 from docx.shared import Mm, Pt, RGBColor
 
-from labcoder.domain.tables import Cell, Table
+from labcoder.domain.tables import Table, shown
 
 TEXT_WIDTH = 178
 """Millimetres."""
@@ -99,7 +99,7 @@ def _paragraph(document: Any, lead: str, text: str, style: str = "Normal") -> An
 
 
 def _table(document: Any, table: Table) -> None:
-    texts = [list(map(_text, row)) for row in (table.header, *table.rows)]
+    texts = [[_clean(shown(cell)) for cell in row] for row in (table.header, *table.rows)]
     # Wide enough for a column's longest word, and wider for one that holds much.
     wishes = [
         2
@@ -119,12 +119,6 @@ def _table(document: Any, table: Table) -> None:
             paragraph.paragraph_format.keep_with_next = index < min(len(texts) - 1, 12)
             paragraph.add_run(text).bold = not index
     document.add_paragraph(style=style)
-
-
-def _text(cell: Cell) -> str:
-    if isinstance(cell, int | float):
-        return f"{cell:,}" if isinstance(cell, int) else f"{cell:.3f}"
-    return "–" if cell is None else _clean(cell)
 
 
 def _clean(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from labcoder.domain.tables import Table
+from labcoder.domain.tables import Table, shown
 from labcoder.ui.widgets import tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -40,9 +40,7 @@ class TableModel(QAbstractTableModel):
         cell = self.table.rows[index.row()][index.column()]
         if role == Role.ToolTipRole:
             return tip(cell[:1000]) if isinstance(cell, str) and len(cell) > 30 else None
-        if isinstance(cell, int | float):
-            return f"{cell:,}" if isinstance(cell, int) else f"{cell:.3f}"
-        return "–" if cell is None else cell
+        return shown(cell)
 
 
 class TableView(QTableView):

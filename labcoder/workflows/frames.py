@@ -13,7 +13,7 @@ from labcoder.study.documents import document_attributes, documents
 from labcoder.study.samples import arrivals
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, cached
-from labcoder.workflows.sampling import stratum_of, units
+from labcoder.workflows.sampling import makes_groups, stratum_of, units
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,7 @@ def _of_a_new_kind(study: Study, imported: Set[int]) -> set[int]:
     for name in set(document_attributes(study)) - {settings(study).team_attribute}:
         values = {id_: fold(own.attributes.get(name, "")) for id_, own in everything.items()}
         known = {values[id_] for id_ in imported} - {""}
-        # An attribute with a value for nearly every document is an id, not a group.
-        if 0 < len(known) <= len(imported) / 4:
+        if known and makes_groups(known, len(imported)):
             novel |= {d for d, x in values.items() if arrived[d] > last and x and x not in known}
     return novel
 

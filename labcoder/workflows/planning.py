@@ -115,8 +115,12 @@ def split_trials(
     # Recommended trials each leave a fold out, so that a coded document has an output from a
     # model that never saw it. A single trial cannot give that, and keeps its data.
     by_folds = settings.recommended and settings.trials > 1 and len(free) >= MAX_TRIALS
-    attempts = [settings.folds or MAX_TRIALS] * _SPLIT_ATTEMPTS * bool(settings.folds or by_folds)
-    for attempt, number in enumerate([*attempts, *([] if settings.folds else [0])]):
+    # The number of folds in each attempt. Trials can do without any, cross-validation cannot.
+    if settings.folds:
+        attempts = [settings.folds] * _SPLIT_ATTEMPTS
+    else:
+        attempts = [*[MAX_TRIALS] * _SPLIT_ATTEMPTS, 0] if by_folds else [0]
+    for attempt, number in enumerate(attempts):
         rng = np.random.default_rng([settings.seed, MAX_SEED, attempt])
         folds = deal_folds(free, number, rng) if number else [[]] * settings.trials
         trials = []

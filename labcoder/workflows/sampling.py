@@ -91,6 +91,11 @@ def place(study: Study, strata: Mapping[int, tuple[str, ...]], seed: int) -> dic
     return new
 
 
+def makes_groups(values: Collection[str], documents: int) -> bool:
+    """An attribute with a value for nearly every document is an id, not a group."""
+    return len(values) <= documents / 4
+
+
 def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
     """Sides for documents that were coded outside a draw, spread over their attributes' values.
 
@@ -99,8 +104,7 @@ def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
     chosen = [document for document in documents(study).values() if document.id in coded]
     names = document_attributes(study)
     values = {name: [fold(d.attributes.get(name, "")) for d in chosen] for name in names}
-    # An attribute with a value for nearly every document is an id, not a group.
-    groups = [own for own in values.values() if len(set(own)) <= len(chosen) / 4]
+    groups = [own for own in values.values() if makes_groups(set(own), len(chosen))]
     groups.sort(key=lambda own: len(set(own)))
     strata = {d.id: tuple(own[index] for own in groups) for index, d in enumerate(chosen)}
     return place(study, strata, seed=len(samples.placements(study)))
