@@ -5,7 +5,7 @@ from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
-FORMAT = 2
+FORMAT = 3
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -13,8 +13,11 @@ def format_of(connection: sqlite3.Connection) -> int:
 
 
 def migrate(connection: sqlite3.Connection) -> None:
+    """A format's scripts are named `3.sql` or `3-topic.sql`, and run in alphabetical order."""
+    scripts = sorted((files("labcoder.study") / "migrations").iterdir(), key=lambda f: f.name)
     for version in range(format_of(connection) + 1, FORMAT + 1):
-        script = (files("labcoder.study") / f"migrations/{version}.sql").read_text(encoding="utf-8")
+        own = [file for file in scripts if file.name.startswith((f"{version}.", f"{version}-"))]
+        script = "\n".join(file.read_text(encoding="utf-8") for file in own)
         connection.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
 
 
