@@ -1,17 +1,20 @@
 """The commands, and how they fail."""
 
+import importlib
 import io
+import pkgutil
 import sys
 
 import typer
 
-from labcoder.cli import documents, pretrained, results, runs, setup, training
+import labcoder.cli
 from labcoder.cli.console import say
 from labcoder.jobs.crash_log import explain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (documents, setup, pretrained, training, runs, results):
-    app.add_typer(module.commands)
+for found in pkgutil.iter_modules(labcoder.cli.__path__, "labcoder.cli."):
+    if commands := getattr(importlib.import_module(found.name), "commands", None):
+        app.add_typer(commands)
 
 
 def run() -> None:

@@ -9,6 +9,16 @@ class UserError(Exception):
     """Its message names the file or setting, the cause, and what to do."""
 
 
+class Damaged(UserError):
+    """A study's database cannot be trusted."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"The study in {folder} is damaged. Open it in the window to restore its last good "
+            "backup, or use “labcoder restore”."
+        )
+
+
 class Cancelled(Exception):
     """The user stopped a long piece of work."""
 

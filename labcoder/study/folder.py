@@ -9,11 +9,11 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from labcoder.domain.errors import UserError, explained_file_errors
-from labcoder.study import runs
+from labcoder.study import backups, runs
+from labcoder.study.connection import DATABASE, connect
 from labcoder.study.store import Study, explained_errors, new_id
 from labcoder.study.upgrade import FORMAT, format_of, migrate, upgrade_file, upgraded_in_memory
 
-DATABASE = "study.sqlite"
 _APPLICATION = int.from_bytes(b"LbCd")
 
 
@@ -48,33 +48,25 @@ def open_study(folder: Path, *, read_only: bool = False) -> Study:
     with ExitStack() as stack, explained_file_errors(folder), explained_errors(folder):
         if not read_only:
             _lock(folder, stack)
-        connection = _connect(folder, stack)
+        connection = connect(folder / DATABASE, stack)
         _check_format(folder, connection)
         if format_of(connection) < FORMAT and read_only:
             connection = stack.enter_context(closing(upgraded_in_memory(connection)))
         elif format_of(connection) < FORMAT:
             upgrade_file(connection, folder / DATABASE)
-            connection = _connect(folder, stack)
-        connection.executescript(
-            "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
-            f"PRAGMA query_only = {read_only};"
-        )
+            connection = connect(folder / DATABASE, stack)
+        connection.execute(f"PRAGMA query_only = {read_only}")
         study = Study(folder, connection, stack.pop_all())
     if not read_only:
         _tidy(study)
+        study.on_close.callback(_back_up, study)
         study.on_close.callback(_tidy, study)
     return study
 
 
-def _connect(folder: Path, stack: ExitStack) -> sqlite3.Connection:
-    # The default rollback journal stays: WAL is unsafe on network shares and synced folders.
-    connection = sqlite3.connect(folder / DATABASE, isolation_level=None, timeout=10)
-    return stack.enter_context(closing(connection))
-
-
 def _lock(folder: Path, stack: ExitStack) -> None:
     try:
-        stack.enter_context(FileLock(folder / ".lock", blocking=False))
+        stack.enter_context(FileLock(folder / ".lock", blocking=False, thread_local=False))
     except Timeout:
         raise UserError(
             f"The study in {folder} is open in another labcoder. Close it there first."
@@ -88,12 +80,16 @@ def _check_format(folder: Path, connection: sqlite3.Connection) -> None:
         raise UserError(f"The study in {folder} is from a newer labcoder. Update this one.")
 
 
+def _back_up(study: Study) -> None:
+    with suppress(UserError):
+        if backups.is_due(study.folder):
+            backups.back_up(study)
+
+
 def _tidy(study: Study) -> None:
     """Erase what was undone or removed, and the text that an interrupted training left behind."""
     # A full disk must not keep a study from opening or closing; the next time catches up.
     with suppress(UserError):
-        with study.transaction():
-            study.erase_undone()
-            study.write("DELETE FROM document WHERE id IN removed", [()])
+        study.erase_taken_back()
         for folder in (*runs.removed_folders(study), runs.working_folder(study)):
             shutil.rmtree(folder, ignore_errors=True)

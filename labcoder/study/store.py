@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -11,15 +12,12 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from labcoder.domain.errors import UserError
+from labcoder.domain.errors import Damaged, UserError
 
 T = TypeVar("T")
 
-# Children first. Segments and the history of codings go with their documents and codes.
-_ERASED_WHEN_UNDONE = (
-    *("settings", "removal", "attribute", "placement", "draw", "document", "item"),
-    *("code_version", "code", "coder_name", "coder", "run_version"),
-)
+_HISTORY = ("coding", "settlement", "run")
+"""Their undone rows stay, until their document or code goes. All other tables' are erased."""
 
 
 class Change(Flag):
@@ -54,7 +52,7 @@ def now() -> str:
 
 
 class Study:
-    """Made by `labcoder.study.folder`. Use it from one thread."""
+    """Made by `labcoder.study.folder`. One thread at a time uses it; see `twins` for others."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection, on_close: ExitStack) -> None:
         self.folder = folder
@@ -63,7 +61,10 @@ class Study:
         self.redoable: list[Action] = []
         self.on_close = on_close
         self.cache: dict[Callable[..., Any], tuple[Change, Any]] = {}
-        self._connection = connection
+        self.lent_to = ""
+        """The work that is writing through a twin. Until it ends, this study is only read."""
+        self.backing_up = threading.RLock()
+        self.connection = connection
         self._action: Action | None = None
 
     def __enter__(self) -> Self:
@@ -82,12 +83,12 @@ class Study:
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with explained_errors(self.folder):
-            return self._connection.execute(sql, values).fetchall()
+            return self.connection.execute(sql, values).fetchall()
 
     def write(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement for each row, within an action or a transaction."""
-        assert self._connection.in_transaction
-        self._connection.executemany(sql, rows)
+        assert self.connection.in_transaction
+        self.connection.executemany(sql, rows)
 
     def append(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
         """Add rows that belong to the action under way."""
@@ -103,11 +104,13 @@ class Study:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. Within another transaction it joins that one."""
-        if self._connection.in_transaction:
+        if self.connection.in_transaction:
             yield
             return
-        with explained_errors(self.folder), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
+        if self.lent_to:
+            raise UserError(f"{self.lent_to} is still under way. Wait for it, or cancel it.")
+        with explained_errors(self.folder), self.connection:
+            self.connection.execute("BEGIN IMMEDIATE")
             yield
 
     @contextmanager
@@ -126,11 +129,11 @@ class Study:
                 yield
         finally:
             self._action = None
-            self._forget(change)
+            self.forget(change)
         if undoable:
             self.redoable.clear()
             self.undoable.append(action)
-        self._announce(change)
+        self.announce(change)
 
     def undo(self) -> Action | None:
         return self._turn(self.undoable, self.redoable, undone=True)
@@ -149,8 +152,22 @@ class Study:
     def erase_undone(self) -> None:
         """Once an import can no longer be redone, its text must not linger in the file."""
         with self.transaction():
-            for table in _ERASED_WHEN_UNDONE:
-                self._connection.execute(f"DELETE FROM {table} WHERE action IN undone")
+            if not self.query("SELECT 1 FROM undone LIMIT 1"):
+                return
+            # Newest table first, so that a row goes before the rows that it refers to.
+            tables = self.query(
+                "SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c "
+                "WHERE t.type = 'table' AND c.name = 'action' ORDER BY t.rowid DESC"
+            )
+            for (table,) in tables:
+                if table not in _HISTORY and table.isidentifier():
+                    self.connection.execute(f'DELETE FROM "{table}" WHERE action IN undone')
+
+    def erase_taken_back(self) -> None:
+        """What was undone, and the documents that were removed. Nothing can be undone after it."""
+        with self.transaction():
+            self.erase_undone()
+            self.connection.execute("DELETE FROM document WHERE id IN removed")
 
     def _turn(self, source: list[Action], target: list[Action], undone: bool) -> Action | None:
         if not source:
@@ -159,14 +176,14 @@ class Study:
         with self.transaction():
             self.write("UPDATE action SET undone = ? WHERE seq = ?", [(undone, action.seq)])
         target.append(source.pop())
-        self._forget(action.change)
-        self._announce(action.change)
+        self.forget(action.change)
+        self.announce(action.change)
         return action
 
-    def _forget(self, change: Change) -> None:
+    def forget(self, change: Change) -> None:
         self.cache = {key: entry for key, entry in self.cache.items() if not entry[0] & change}
 
-    def _announce(self, change: Change) -> None:
+    def announce(self, change: Change) -> None:
         for listener in list(self.listeners):
             listener(change)
 
@@ -194,7 +211,7 @@ def explained_errors(folder: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
-            raise UserError(f"The study in {folder} is damaged. Open a copy of it.") from error
+            raise Damaged(folder) from error
         if name.startswith(("SQLITE_CONSTRAINT", "SQLITE_ERROR")) or not name:
             raise
         raise UserError(

@@ -15,15 +15,18 @@ def format_of(connection: sqlite3.Connection) -> int:
 def migrate(connection: sqlite3.Connection) -> None:
     """A format's scripts are named `3.sql` or `3-topic.sql`, and run in alphabetical order."""
     scripts = sorted((files("labcoder.study") / "migrations").iterdir(), key=lambda f: f.name)
+    # A script that rebuilds a table must not take the rows that refer to it along.
+    connection.execute("PRAGMA foreign_keys = OFF")
     for version in range(format_of(connection) + 1, FORMAT + 1):
         own = [file for file in scripts if file.name.startswith((f"{version}.", f"{version}-"))]
         script = "\n".join(file.read_text(encoding="utf-8") for file in own)
         connection.executescript(f"BEGIN; {script} PRAGMA user_version = {version}; COMMIT;")
+    connection.execute("PRAGMA foreign_keys = ON")
 
 
 def upgraded_in_memory(old: sqlite3.Connection) -> sqlite3.Connection:
     """For a reader, who must leave the file as it is."""
-    copy = sqlite3.connect(":memory:", isolation_level=None)
+    copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
     old.backup(copy)
     migrate(copy)
     return copy
@@ -36,6 +39,7 @@ def upgrade_file(old: sqlite3.Connection, path: Path) -> None:
     try:
         with closing(sqlite3.connect(draft)) as copy:
             old.backup(copy)
+            copy.execute("PRAGMA secure_delete = ON")
             migrate(copy)
         old.close()
         draft.replace(path)

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QWidget
 from labcoder.domain.errors import Cancelled, UserError
 from labcoder.domain.phrases import time_left
 from labcoder.domain.progress import OnProgress, seconds_left
+from labcoder.study.store import Study
+from labcoder.study.twins import Loan, frozen_copy
 from labcoder.ui.messages import attempt
 from labcoder.ui.widgets import Bar, button, label, row
 
@@ -18,10 +20,12 @@ T = TypeVar("T")
 
 
 class Background(QWidget):
-    """The work must not touch the study, which belongs to the window's thread."""
+    """The study belongs to the window's thread: work reaches it through `read` or `write`."""
 
-    def __init__(self) -> None:
+    def __init__(self, study: Study) -> None:
         super().__init__()
+        self._study = study
+        self._loan: Loan | None = None
         self._pool = ThreadPoolExecutor(1)
         self._future: Future[Any] | None = None
         self._then: Callable[[Any], object] = print
@@ -38,8 +42,7 @@ class Background(QWidget):
         return self._future is not None
 
     def run(self, title: str, work: Callable[[OnProgress], T], then: Callable[[T], object]) -> None:
-        if self.busy:
-            raise UserError(f"{self._title} is still under way. Wait for it, or cancel it.")
+        self._check_free()
         self._title, self._then = title, then
         self._started, self._share, self._cancelled = time.monotonic(), 0.0, False
         self._future = self._pool.submit(work, self._on_progress)
@@ -48,6 +51,25 @@ class Background(QWidget):
         self._timer.start()
         self.show()
 
+    def read(
+        self, title: str, work: Callable[[Study, OnProgress], T], then: Callable[[T], object]
+    ) -> None:
+        """`work` gets a copy of the study, which is closed when it returns."""
+
+        def on_copy(on_progress: OnProgress) -> T:
+            with frozen_copy(self._study) as copy:
+                return work(copy, on_progress)
+
+        self.run(title, on_copy, then)
+
+    def write(
+        self, title: str, work: Callable[[Study, OnProgress], T], then: Callable[[T], object]
+    ) -> None:
+        """`work` alone may write meanwhile. Cancelling takes back the action that it has open."""
+        self._check_free()
+        self._loan = loan = Loan(self._study, title)
+        self.run(title, lambda on_progress: work(loan.twin, on_progress), then)
+
     def cancel(self) -> None:
         self._cancelled = True
 
@@ -55,6 +77,17 @@ class Background(QWidget):
         self.cancel()
         self._timer.stop()
         self._pool.shutdown()
+        self._study.listeners.clear()
+        self._end_loan()
+
+    def _check_free(self) -> None:
+        if self.busy:
+            raise UserError(f"{self._title} is still under way. Wait for it, or cancel it.")
+
+    def _end_loan(self) -> None:
+        loan, self._loan = self._loan, None
+        if loan:
+            loan.end()
 
     def _on_progress(self, share: float) -> None:
         if self._cancelled:
@@ -73,5 +106,9 @@ class Background(QWidget):
         self._timer.stop()
         self._future = None
         self.hide()
-        if not self._cancelled:
-            self._then(future.result())
+        # What was stored before Cancel could stop it is reported all the same.
+        stored, then = bool(self._loan and not future.exception()), self._then
+        wanted = stored or not self._cancelled
+        self._end_loan()
+        if wanted:
+            then(future.result())

@@ -1,6 +1,8 @@
 """What every page can reach."""
 
-from enum import Enum
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -29,6 +31,23 @@ class Step(Enum):
         self.title, self.icon = title, icon
 
 
+class Menu(Enum):
+    """The places in the menus where a page can add commands."""
+
+    IMPORT = auto()
+    EXPORT = auto()
+    EDIT = auto()
+    STUDY = auto()
+
+
+@dataclass(frozen=True)
+class Command:
+    menu: Menu
+    text: str
+    then: Callable[[], object]
+    keys: str
+
+
 class Desk(QObject):
     step_wanted = Signal(object)
     said = Signal(str)
@@ -38,11 +57,19 @@ class Desk(QObject):
         super().__init__()
         self.study = study
         self.background = background
+        self.commands: list[Command] = []
         self.session = CodingSession(study)
         self.applying = Watcher(self)
+        self.applying.paused = lambda: study.lent_to
         self.applying.changed.connect(self._show_applying)
         # Not Documents or the desktop, which cloud services often sync.
         self.export_folder = study.folder.parent
+
+    def add_command(
+        self, menu: Menu, text: str, then: Callable[[], object], keys: str = ""
+    ) -> None:
+        """Put an entry in the window's menus. A page does so while it is being made."""
+        self.commands.append(Command(menu, text, then, keys))
 
     def go(self, step: Step) -> None:
         self.step_wanted.emit(step)

@@ -26,7 +26,7 @@ class StudyView(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
         self.study = study
-        self.desk = desk = Desk(study, Background())
+        self.desk = desk = Desk(study, Background(study))
         self.documents, self.codebook = DocumentsPage(desk), CodebookPage(desk)
         self.code, self.agreement = CodePage(desk), AgreementPage(desk)
         self.train, self.models, self.results = TrainPage(desk), ModelsPage(desk), ResultsPage(desk)
@@ -77,12 +77,12 @@ class StudyView(QWidget):
         self._show_turn("Redid", self.study.redo())
 
     def shut_down(self) -> None:
+        self.desk.background.shut_down()
         self.page.wrap_up()
         self.train.progress.queue.stop()
         for watcher in self._watchers():
             watcher.blockSignals(True)
             watcher.stop()
-        self.desk.background.shut_down()
         for timer in self.findChildren(QTimer):
             timer.stop()
         self.study.close()

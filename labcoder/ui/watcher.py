@@ -21,6 +21,8 @@ class Watcher(QObject):
         super().__init__(parent)
         self.work: Work | None = None
         self.progress, self.problem = Progress("", 0), ""
+        self.paused: Callable[[], object] = bool
+        """While it holds, the work goes on but its result is not stored."""
         self._then: Callable[[], object] | None = None
         self._timer = QTimer(self, interval=150)
         self._timer.timeout.connect(self._poll)
@@ -45,6 +47,8 @@ class Watcher(QObject):
 
     def _poll(self) -> None:
         assert self.work
+        if self.paused():
+            return
         try:
             news = self.work.poll()
         except Exception as error:

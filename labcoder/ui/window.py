@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 
 import labcoder
 from labcoder.ui import theme
-from labcoder.ui.desk import Step
+from labcoder.ui.desk import Menu, Step
 from labcoder.ui.dialogs import study as dialogs
 from labcoder.ui.dialogs.files import choose_folder
 from labcoder.ui.messages import attempt, confirm, inform
@@ -33,6 +33,8 @@ class Window(QMainWindow):
         super().__init__()
         self.view: StudyView | None = None
         self._study_actions: list[QAction] = []
+        self._page_actions: list[QAction] = []
+        self._places: dict[Menu, tuple[QMenu, QAction]] = {}
         self.setWindowIcon(theme.icon(Step.CODE.icon, theme.LIGHT.accent))
         self.setAcceptDrops(True)
         self.resize(1280, 720)
@@ -60,6 +62,11 @@ class Window(QMainWindow):
         view.desk.background.hide()
         view.desk.said.connect(lambda text: self.statusBar().showMessage(text, 20_000))
         view.desk.states_changed.connect(self._update_actions)
+        for command in view.desk.commands:
+            menu, end = self._places[command.menu]
+            action = self._add(menu, command.text, command.then, command.keys)
+            menu.insertAction(end, action)
+            self._page_actions.append(action)
         view.go(view.page.step)
         self._update_actions()
 
@@ -75,6 +82,10 @@ class Window(QMainWindow):
             return False
         view.shut_down()
         view.desk.background.deleteLater()
+        while self._page_actions:
+            action = self._page_actions.pop()
+            action.setVisible(False)
+            action.deleteLater()
         self.view = None
         self._show_welcome()
         return True
@@ -115,15 +126,18 @@ class Window(QMainWindow):
         file.addSeparator()
         self._add_for_study(file, "&Import files…", lambda v: v.documents.pick_files(), "Ctrl+I")
         self._add_for_study(file, "Import a &folder…", lambda v: v.documents.pick_folder())
+        self._places[Menu.IMPORT] = file, file.addSeparator()
         self._add_for_study(
             file, "&Export sentences…", lambda v: v.results.export_sentences(), "Ctrl+E"
         )
         self._add_for_study(file, "&Write the report…", lambda v: v.results.export_report())
-        file.addSeparator()
+        self._places[Menu.EXPORT] = file, file.addSeparator()
         self._add_for_study(file, "&Close the study", lambda _: self.close_study(), Standard.Close)
         self._add(file, "&Quit", self.close, "Ctrl+Q")
         self._undo = self._add_for_study(edit, "&Undo", StudyView.undo, Standard.Undo)
         self._redo = self._add_for_study(edit, "&Redo", StudyView.redo, Standard.Redo)
+        edit.addSeparator()
+        self._places[Menu.EDIT] = edit, edit.addSeparator()
         self._add_for_study(
             study, "Study &settings…", lambda v: dialogs.SettingsDialog(v, v.study).open()
         )
@@ -133,6 +147,8 @@ class Window(QMainWindow):
             "&Rename this coder…",
             lambda v: dialogs.rename_coder(v, v.study, v.desk.session.coder.id),
         )
+        study.addSeparator()
+        self._places[Menu.STUDY] = study, study.addSeparator()
         for number, step in enumerate(Step, start=1):
             self._add_for_study(go, step.title, partial(StudyView.go, step=step), f"Ctrl+{number}")
         self._add(help_, "&About labcoder", lambda: inform(self, "About labcoder", _ABOUT))

@@ -53,7 +53,14 @@ def test_its_runs_can_be_renamed_and_applied(old):
 
 def test_an_upgrade_that_fails_leaves_the_study_as_it_was(old, monkeypatch):
     before = (old / DATABASE).read_bytes()
-    monkeypatch.setattr(upgrade, "FORMAT", upgrade.FORMAT + 1)
+    migrate = upgrade.migrate
+
+    def fill_the_disk(connection):
+        migrate(connection)
+        connection.execute("PRAGMA max_page_count = 1")
+        connection.execute("CREATE TABLE more AS SELECT zeroblob(1000000)")
+
+    monkeypatch.setattr(upgrade, "migrate", fill_the_disk)
     with pytest.raises(UserError):
         open_study(old)
     assert [file.read_bytes() for file in old.glob("study.*")] == [before]
