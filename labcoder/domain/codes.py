@@ -59,3 +59,10 @@ class Item:
     task: str = ""
     rubric: str = ""
     levels: tuple[str, ...] = ()
+
+
+def item_levels(code: Code, item: Item | None) -> list[int]:
+    """The indices of the code's levels that an item's answers can be given, lowest first."""
+    own = item.levels if item and code.kind is CodeKind.SCALE else ()
+    shared = [index for index, level in enumerate(code.levels) if level in own]
+    return shared or list(range(len(code.levels)))

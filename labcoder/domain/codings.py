@@ -34,3 +34,37 @@ class Coding:
     coder: int
     level: str
     basis: Basis = Basis.BLIND
+
+
+@dataclass(frozen=True)
+class StoredCoding:
+    """A label as it travels between studies."""
+
+    id: int
+    segment: int
+    code: int
+    coder: int
+    level: str
+    revision: int
+    basis: Basis
+    stamp: int
+    """Microseconds since 1970. Of one coder's labels for a sentence, the highest holds."""
+
+
+class NoteKind(StrEnum):
+    MEMO = "memo"
+    FLAG = "flag"
+    EXAMPLE = "example"
+
+
+@dataclass(frozen=True)
+class Note:
+    id: int
+    segment: int
+    coder: int
+    kind: NoteKind
+    code: int | None
+    """The code that an example shows."""
+    text: str
+    """A memo's words, an example's level, or anything for a flag. Empty takes the note back."""
+    stamp: int

@@ -28,3 +28,18 @@ class Draw:
     """The stratum of every document that could have been drawn."""
     drawn: tuple[int, ...]
     """In the random order in which they should be coded."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """Documents that several coders each code blind, to measure how well they agree."""
+
+    id: int
+    number: int
+    seed: int
+    coders: tuple[int, ...]
+    documents: tuple[int, ...]
+
+    @property
+    def name(self) -> str:
+        return f"Round {self.number}"

@@ -1,54 +1,111 @@
 """Coders' labels, and the views that reduce them to one label for each segment."""
 
-from collections.abc import Iterable
+import json
+import time
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from labcoder.domain.arrays import Ints
-from labcoder.domain.codes import UNREAD, Code
-from labcoder.domain.codings import Basis, Coder, Coding, View
-from labcoder.study import codebook
+from labcoder.domain.arrays import Flags, Ints
+from labcoder.domain.codes import NO, UNREAD, YES, Code
+from labcoder.domain.codings import Basis, Coder, Coding, StoredCoding, View
+from labcoder.study import codebook, sightings
 from labcoder.study.coders import primary_first
 from labcoder.study.documents import layout
 from labcoder.study.store import Change, Study, cached, new_id
 
 IMPORT = "import"
 """The name of the action that imports files."""
+_COLUMNS = "id, segment, code, coder, level, revision, basis, stamp"
+_LIVE = "action NOT IN undone ORDER BY stamp, id"
+
+
+def next_stamp(study: Study, table: str, segments: Iterable[int]) -> int:
+    """Now, or past what these segments have if a clock was wrong."""
+    sql = f"SELECT max(stamp) FROM {table} WHERE segment IN (SELECT value FROM json_each(?))"
+    latest: int = study.query(sql, json.dumps(list(set(segments))))[0][0] or 0
+    return max(time.time_ns() // 1000, latest + 1)
 
 
 def add_codings(study: Study, codings: Iterable[Coding], codes: Iterable[Code]) -> None:
-    revisions = {code.id: code.revision for code in codes}
+    if new := list(codings):
+        revisions = {code.id: code.revision for code in codes}
+        first = next_stamp(study, "coding", (c.segment for c in new))
+        rows = [
+            StoredCoding(
+                new_id(), c.segment, c.code, c.coder, c.level, revisions[c.code], c.basis, n
+            )
+            for n, c in enumerate(new, start=first)
+        ]
+        store_codings(study, rows)
+
+
+def store_codings(study: Study, new: Sequence[StoredCoding]) -> None:
+    """No label is stored as blind where its coder has been shown another's."""
+    seen = sightings.bases(study, (c.segment for c in new))
     study.append(
         "coding",
-        "id, segment, code, coder, level, revision, basis",
+        _COLUMNS,
         (
-            (new_id(), c.segment, c.code, c.coder, c.level, revisions[c.code], c.basis)
-            for c in codings
+            (
+                *(c.id, c.segment, c.code, c.coder, c.level, c.revision),
+                seen.get((c.segment, c.code, c.coder), c.basis)
+                if c.basis is Basis.BLIND
+                else c.basis,
+                c.stamp,
+            )
+            for c in new
         ),
     )
 
 
+def stored_codings(study: Study, segment: int | None = None) -> list[StoredCoding]:
+    """One segment's or all, oldest first."""
+    where, values = ("segment = ? AND", [segment]) if segment else ("", [])
+    rows = study.query(f"SELECT {_COLUMNS} FROM coding WHERE {where} {_LIVE}", *values)
+    return [
+        StoredCoding(id_, own, code, coder, level, revision, Basis(basis), stamp)
+        for id_, own, code, coder, level, revision, basis, stamp in rows
+    ]
+
+
 def add_settlement(study: Study, segment: int, code: int, level: str, reason: str) -> None:
+    """An empty level opens the disagreement again."""
     row = (new_id(), segment, code, level, reason)
     study.append("settlement", "id, segment, code, level, reason", [row])
 
 
+def settlement_reasons(study: Study, code: Code) -> dict[int, str]:
+    sql = "SELECT segment, reason FROM settlement WHERE code = ? AND action NOT IN undone"
+    return dict(study.query(f"{sql} ORDER BY seq", code.id))
+
+
 def coder_labels(study: Study, code: Code, coder: Coder, *, blind_only: bool = False) -> Ints:
     """A coder's latest label for each row of the layout."""
+    return labels_made(study, code, coder, [Basis.BLIND] if blind_only else list(Basis))
+
+
+def labels_made(study: Study, code: Code, coder: Coder, bases: Collection[Basis]) -> Ints:
+    """Her latest of those made in some ways. A merged code has its parts' until she recodes it."""
     rows = study.query(
         "SELECT segment, level FROM coding WHERE code = ? AND coder = ? "
-        "AND action NOT IN undone AND (basis = ? OR NOT ?) ORDER BY seq",
-        *(code.id, coder.id, Basis.BLIND, blind_only),
+        f"AND basis IN ({', '.join('?' * len(bases))}) AND {_LIVE}",
+        *(code.id, coder.id, *bases),
     )
-    return _aligned(study, code, rows)
+    own = _aligned(study, code, rows)
+    if parts := codebook.parts(study, code.id):
+        each = np.array([labels_made(study, part, coder, bases) for part in parts])
+        # Where a part is unread only a yes is known. It may train, but would bias a measurement.
+        return np.where(own == UNREAD, _either(each, partly=len(bases) == len(Basis)), own)
+    return own
 
 
 def document_labels(study: Study, document: int) -> dict[tuple[int, int, int], str]:
     """The latest level by segment, code and coder."""
     rows = study.query(
-        "SELECT segment, code, coder, level FROM coding JOIN segment ON segment.id = segment "
-        "WHERE document = ? AND action NOT IN undone ORDER BY seq",
+        "SELECT segment, code, coder, level FROM coding "
+        f"WHERE segment IN (SELECT id FROM segment WHERE document = ?) AND {_LIVE}",
         document,
     )
     return {(segment, code, coder): level for segment, code, coder, level in rows}
@@ -61,7 +118,12 @@ def independent_labels(study: Study, code: Code) -> dict[Coder, Ints]:
 
 def settled_labels(study: Study, code: Code) -> Ints:
     sql = "SELECT segment, level FROM settlement WHERE code = ? AND action NOT IN undone"
-    return _aligned(study, code, study.query(f"{sql} ORDER BY seq", code.id))
+    own = _aligned(study, code, study.query(f"{sql} ORDER BY seq", code.id))
+    if parts := codebook.parts(study, code.id):
+        settled = np.any([settled_labels(study, part) != UNREAD for part in parts], axis=0)
+        each = np.array([labels(study, part, View.REFERENCE) for part in parts])
+        return np.where((own == UNREAD) & settled, _either(each, partly=False), own)
+    return own
 
 
 def labels(study: Study, code: Code, view: View) -> Ints:
@@ -72,14 +134,22 @@ def labels(study: Study, code: Code, view: View) -> Ints:
     return result
 
 
+def label_revisions(study: Study, code: Code, coder: Coder) -> Ints:
+    """For each row, the revision under which she last coded it; today's where she has not."""
+    sql = f"SELECT segment, revision FROM coding WHERE code = ? AND coder = ? AND {_LIVE}"
+    return _spread(study, dict(study.query(sql, code.id, coder.id)), code.revision)
+
+
 @cached(Change.ALL & ~Change.RUNS)
 def coded_documents(study: Study) -> tuple[set[int], set[int]]:
     """The documents with any label, and those in which every sentence has one for every code."""
-    rows, every_code = layout(study), codebook.codes(study).values()
-    read = np.array([labels(study, code, View.FINAL) != UNREAD for code in every_code], bool)
-    read = read.reshape(len(every_code), len(rows))
-    started = set(rows.documents[rows.counted & read.any(axis=0)].tolist())
-    return started, started - set(rows.documents[rows.counted & ~read.all(axis=0)].tolist())
+    return _coded(study, View.FINAL)
+
+
+@cached(Change.ALL & ~Change.RUNS)
+def blindly_coded_documents(study: Study) -> tuple[set[int], set[int]]:
+    """The same, counting only the labels that may measure something."""
+    return _coded(study, View.REFERENCE)
 
 
 def imported_documents(study: Study) -> set[int]:
@@ -100,24 +170,41 @@ def revision_in_use(study: Study, code: Code) -> bool:
 def documents_coded_by_others(study: Study, coder: Coder) -> set[int]:
     rows = study.query(
         "SELECT DISTINCT document FROM coding JOIN segment ON segment.id = segment "
-        "WHERE coder != ? AND action NOT IN undone",
-        coder.id,
+        "WHERE coder != ? AND basis = ? AND coding.action NOT IN undone",
+        *(coder.id, Basis.BLIND),
     )
     return {document for (document,) in rows}
 
 
-def levels_in_use(study: Study, code: Code) -> set[str]:
+def levels_in_use(study: Study, code: Code, rows: Flags | slice = slice(None)) -> set[str]:
     """The levels that are anyone's latest or blind label."""
     used = [settled_labels(study, code), *independent_labels(study, code).values()]
     used += [coder_labels(study, code, coder) for coder in primary_first(study)]
-    return {code.levels[index] for index in np.unique(used) if index != UNREAD}
+    return {code.levels[x] for x in np.unique(np.array(used)[:, rows]) if x != UNREAD}
+
+
+def _coded(study: Study, view: View) -> tuple[set[int], set[int]]:
+    rows, every_code = layout(study), codebook.codes(study).values()
+    read = np.array([labels(study, code, view) != UNREAD for code in every_code], bool)
+    read = read.reshape(len(every_code), len(rows))
+    started = set(rows.documents[rows.counted & read.any(axis=0)].tolist())
+    return started, started - set(rows.documents[rows.counted & ~read.all(axis=0)].tolist())
+
+
+def _either(each: Ints, partly: bool) -> Ints:
+    """Yes where any row says yes, and no where all say no."""
+    yes, known = (each == YES).any(axis=0), (each != UNREAD).all(axis=0)
+    return np.where(known | (yes & partly), np.where(yes, YES, NO), UNREAD)
 
 
 def _aligned(study: Study, code: Code, rows: list[Any]) -> Ints:
-    latest: dict[int, str] = dict(rows)
     index = {level: number for number, level in enumerate(code.levels)}
-    values = np.array([index.get(level, UNREAD) for level in latest.values()], np.int64)
-    where = layout(study).rows_of(np.fromiter(latest, np.int64))
-    result = np.full(len(layout(study)), UNREAD)
-    result[where[where >= 0]] = values[where >= 0]
+    return _spread(study, {segment: index.get(level, UNREAD) for segment, level in rows}, UNREAD)
+
+
+def _spread(study: Study, by_segment: dict[int, int], otherwise: int) -> Ints:
+    result = np.full(len(layout(study)), otherwise)
+    if by_segment:
+        where = layout(study).rows_of(np.fromiter(by_segment, np.int64))
+        result[where[where >= 0]] = np.fromiter(by_segment.values(), np.int64)[where >= 0]
     return result

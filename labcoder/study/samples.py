@@ -1,9 +1,10 @@
-"""Draws, and the side that each document is on."""
+"""Draws, reliability rounds, and the side that each document is on."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from labcoder.domain.records import from_json, to_json
-from labcoder.domain.sampling import Draw, Placement, Side
+from labcoder.domain.sampling import Draw, Placement, Round, Side
 from labcoder.study.documents import documents
 from labcoder.study.store import Change, Study, cached
 
@@ -45,3 +46,19 @@ def placements(study: Study) -> dict[int, Placement]:
 def add_placements(study: Study, new: Mapping[int, Placement]) -> None:
     rows = ((document, place.side, place.given) for document, place in new.items())
     study.append("placement", "document, side, given", rows)
+
+
+@cached(Change.SAMPLES | Change.DOCUMENTS)
+def rounds(study: Study) -> list[Round]:
+    """Each with those of its documents that are still in the study."""
+    rows = study.query("SELECT json FROM round WHERE action NOT IN undone ORDER BY seq")
+    latest = {own.id: own for own in (from_json(Round, text) for (text,) in rows)}
+    present = documents(study)
+    return [
+        replace(own, documents=tuple(d for d in own.documents if d in present))
+        for own in sorted(latest.values(), key=lambda own: own.number)
+    ]
+
+
+def add_round(study: Study, new: Round) -> None:
+    study.append("round", "json", [(to_json(new),)])

@@ -9,12 +9,21 @@ from labcoder.domain.names import checked_name, find_name, fold
 from labcoder.domain.phrases import quoted
 from labcoder.study import codebook
 from labcoder.study.codings import levels_in_use, revision_in_use
+from labcoder.study.handouts import home_study
 from labcoder.study.store import Change, Study, new_id
 
 
 def find_code(study: Study, name: str) -> Code:
     codes = {code.name: code for code in codebook.codes(study).values()}
     return codes[find_name(name, codes, "code")]
+
+
+def check_own_codebook(study: Study) -> None:
+    if home_study(study):
+        raise UserError(
+            "This codebook came in a packet, and everyone must code by the same one. Suggest a "
+            "change in a memo (M on the Code page); the next packet brings the new wording."
+        )
 
 
 def draft_code(name: str, kind: CodeKind, levels: Sequence[str], others: Collection[Code]) -> Code:

@@ -1,0 +1,37 @@
+"""Where a coder has been shown another's label or a model's doubt, and so is no longer blind."""
+
+import json
+from collections.abc import Iterable
+
+from labcoder.domain.codings import Basis
+from labcoder.study import codebook
+from labcoder.study.store import Study
+
+Key = tuple[int, int, int]
+"""Segment, code and coder."""
+
+
+def add_sightings(study: Study, keys: Iterable[Key], basis: Basis) -> bool:
+    """Whether any was new."""
+    count = "SELECT total_changes()"
+    with study.transaction():
+        before = study.query(count)
+        study.write(
+            "INSERT OR IGNORE INTO sighting VALUES (?, ?, ?, ?)", ((*k, basis) for k in keys)
+        )
+        return study.query(count) != before
+
+
+def bases(study: Study, segments: Iterable[int]) -> dict[Key, Basis]:
+    """What was seen of a code also holds for the one that it was merged into."""
+    rows = study.query(
+        "SELECT segment, code, coder, basis FROM sighting "
+        "WHERE segment IN (SELECT value FROM json_each(?))",
+        json.dumps(list(set(segments))),
+    )
+    found = {}
+    for segment, code, coder, basis in rows:
+        while code:
+            found[segment, code, coder] = Basis(basis)
+            code = codebook.successors(study).get(code)
+    return found
