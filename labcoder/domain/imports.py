@@ -35,6 +35,8 @@ class NewDocument:
     segments: tuple[NewSegment, ...]
     attributes: Mapping[str, str] = field(default_factory=dict)
     side: Side | None = None
+    from_file: bool = False
+    """Its name and source are a file's, and so may be a student's."""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -55,6 +57,8 @@ class NewItem:
     task: str = ""
     rubric: str = ""
     levels: tuple[str, ...] = ()
+    declared: bool = False
+    """The levels were stated, and not inferred from scores."""
 
 
 @dataclass(frozen=True)

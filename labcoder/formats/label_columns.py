@@ -1,25 +1,21 @@
 """Reading a table's column of labels."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from labcoder.domain.codes import NO, PRESENCE_LEVELS, YES, CodeKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.imports import NewCode
-from labcoder.domain.names import fold, natural_order
+from labcoder.domain.names import natural_order
 from labcoder.domain.phrases import quoted
+from labcoder.formats.scales import MAX_LEVELS, even_scale, is_number, level_key
 from labcoder.formats.sheets import Sheet
 
-MAX_LEVELS = 101
 _CROSSES = ("x", "✓", "✔")
 _MARKS = dict.fromkeys(("1", "yes", "y", "ja", "j", "true", "wahr", *_CROSSES), YES)
 _MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
 _MISSING = ("", "na", "n/a", "#n/a", "nan")
-_NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d{0,15})?|[.,]\d{1,15})(e[+-]\d\d)?")
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class LabelColumn:
 
 def guess_kind(cells: Sequence[str]) -> CodeKind:
     """A column that is mostly marks is yes/no, so that a stray value in it is asked about."""
-    values = [key for key in map(_key, cells) if key not in _MISSING]
+    values = [key for key in map(level_key, cells) if key not in _MISSING]
     others = [value for value in values if value not in _MARKS]
     numbered = all(map(is_number, values))
     crosses = set(values) - set(others) == {"x"}
@@ -59,7 +55,7 @@ def read_labels(
 ) -> LabelColumn:
     name, cells = sheet.columns[sheet.find(column)], sheet.cells(column)
     kind = kind or guess_kind(cells)
-    keys = [_key(cell) for cell in cells]
+    keys = [level_key(cell) for cell in cells]
     if kind is CodeKind.PRESENCE:
         levels: Sequence[str] = PRESENCE_LEVELS
         known = {mark: PRESENCE_LEVELS[level] for mark, level in _MARKS.items()}
@@ -77,7 +73,7 @@ def read_labels(
         else:
             levels = even_scale(filter(is_number, keys))
             advice = "is not a number. Correct the cell, or list the scale's levels in order"
-        known = {_key(level): level for level in levels}
+        known = {level_key(level): level for level in levels}
     if len(levels) > MAX_LEVELS:
         raise UserError(
             f"{sheet.path.name}: the column “{name}” has more than {MAX_LEVELS} different values, "
@@ -89,41 +85,16 @@ def read_labels(
     return LabelColumn(NewCode(name, kind, tuple(levels)), [known.get(key) for key in keys], keys)
 
 
-def is_number(level: str) -> bool:
-    return bool(_NUMBER.fullmatch(level))
-
-
-def even_scale(numbers: Iterable[str]) -> tuple[str, ...]:
-    """The coarsest evenly spaced levels that hold every number, unused ones included."""
-    values = sorted(set(map(Fraction, numbers)))
-    if len(values) < 2:
-        return tuple(_spelled(value) for value in values)
-    unit = math.lcm(*(value.denominator for value in values))
-    step = Fraction(math.gcd(*(int((value - values[0]) * unit) for value in values)), unit)
-    steps = int((values[-1] - values[0]) / step)
-    if steps >= MAX_LEVELS:
-        raise UserError(
-            f"The scores {quoted(map(_spelled, values))} fit no evenly spaced scale of up to "
-            f"{MAX_LEVELS} levels. List the scale's levels in order."
-        )
-    return tuple(_spelled(values[0] + index * step) for index in range(steps + 1))
+def holds_only_marks(cells: Sequence[str]) -> bool:
+    said = {_MARKS.get(key) for key in map(level_key, set(cells)) if key not in _MISSING}
+    return said == {YES}
 
 
 def _categories(cells: Sequence[str], keep_order: bool = False) -> list[str]:
     """The different values, each in its commonest spelling."""
     spellings: dict[str, str] = {}
     for cell, _ in Counter(cells).most_common():
-        key = _key(cell)
+        key = level_key(cell)
         if key:
             spellings.setdefault(key, key if is_number(key) else " ".join(cell.split()))
     return list(spellings.values()) if keep_order else sorted(spellings.values(), key=natural_order)
-
-
-def _key(cell: str) -> str:
-    """Equal for “1”, “1.0” and “1,00”, and for “Yes” and “yes”."""
-    text = fold(cell).replace("−", "-")
-    return _spelled(Fraction(text.replace(",", "."))) if is_number(text) else text
-
-
-def _spelled(number: Fraction) -> str:
-    return f"{float(number):.15g}"

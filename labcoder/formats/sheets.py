@@ -43,6 +43,11 @@ class Sheet:
     header_row: int
     columns: tuple[str, ...]
     rows: Sequence[Row]
+    source: str = ""
+    """The file's path from the imported folder on."""
+
+    def has(self, column: str) -> bool:
+        return fold(column) in map(fold, self.columns)
 
     def find(self, column: str) -> int:
         return self.columns.index(find_name(column, self.columns, "column", self.path.name))

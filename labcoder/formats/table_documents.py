@@ -2,26 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
-from labcoder.domain.codes import NO, PRESENCE_LEVELS, CodeKind
 from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
-from labcoder.domain.imports import Batch, NewDocument, NewItem, NewLabel, NewSegment
+from labcoder.domain.imports import Batch, NewDocument, NewLabel, NewSegment
 from labcoder.domain.names import fold, one_spelling
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.progress import OnProgress, ignore_progress
 from labcoder.domain.sampling import Side
-from labcoder.formats.columns import Columns
-from labcoder.formats.label_columns import even_scale, read_labels
-from labcoder.formats.sheets import Sheet, read_sheet
+from labcoder.formats.columns import SIDES, Columns, FileIs
+from labcoder.formats.sheets import Sheet
+from labcoder.formats.table_labels import TableLabels
+from labcoder.formats.table_sets import item_named
 from labcoder.text.sentences import split_sentences
-
-_SIDES = {
-    **dict.fromkeys(("train", "training"), Side.TRAINING),
-    **dict.fromkeys(("validation", "valid", "val", "dev"), Side.VALIDATION),
-    **dict.fromkeys(("test", "hold-out", "holdout"), Side.HOLD_OUT),
-}
 
 _Readings = dict[str, list[int]]
 """One document's rows, by coder. The coder is "" where the table names none."""
@@ -38,14 +31,6 @@ def read_table(
     return _Table(sheet, columns, language).batch(on_progress, first)
 
 
-def read_items(path: Path) -> list[NewItem]:
-    """A table with the columns item, task and rubric."""
-    names = ("item", "task", "rubric")
-    sheet = read_sheet(path, expected=names)
-    rows = zip(*(sheet.cells(name) for name in names), strict=True)
-    return [NewItem(item, task, rubric) for item, task, rubric in rows if item]
-
-
 class _Table:
     def __init__(self, sheet: Sheet, columns: Columns, language: Language) -> None:
         rows, sheet = len(sheet.rows), sheet.with_text_in(columns.text)
@@ -55,22 +40,15 @@ class _Table:
         self._texts = [" ".join(cell.split()) for cell in sheet.cells(columns.text)]
         self._coders = self._names(columns.coder)
         self._items = self._names(columns.item)
+        if columns.file_is is FileIs.ITEM:
+            stem = sheet.path.stem
+            self._items = [item_named(stem, columns.items) or stem] * len(sheet.rows)
+        self._one_document = columns.file_is is FileIs.DOCUMENT
         self._splits = [fold(name) for name in self._names(columns.split)]
-        self._labels = [
-            read_labels(sheet, name, kind, columns.levels) for name, kind in columns.codes.items()
-        ]
+        self._labels = TableLabels(sheet, columns, self._coders, self._items)
         self._others = {
             name: sheet.cells(name) for i, name in enumerate(sheet.columns) if i not in named
         }
-        self._marks_only = {
-            (coder, column.code.name)
-            for coder in set(self._coders)
-            for column in self._labels
-            if column.only_marks(
-                (r for r, name in enumerate(self._coders) if name == coder), columns.all_coded
-            )
-        }
-        self._unmarked = 0
 
     def batch(self, on_progress: OnProgress, first: int | None) -> Batch:
         groups = self._group()
@@ -78,7 +56,7 @@ class _Table:
             raise UserError(
                 f"{self._sheet.path.name}: the column “{self._columns.text}” holds no text."
             )
-        segment_rows = [next(iter(readings.values())) for readings in groups.values()]
+        segment_rows = [rows for readings in groups.values() for rows in readings.values()]
         varying = {name for name, cells in self._others.items() if _varies(cells, segment_rows)}
         documents = []
         for done, (name, readings) in enumerate(groups.items()):
@@ -86,14 +64,13 @@ class _Table:
             documents.append(self._document(name, readings, varying))
             if first and sum(len(document.segments) for document in documents) >= first:
                 break
-        codes = tuple(column.code for column in self._labels)
         return Batch(
             tuple(documents),
-            codes,
-            self._new_items(),
+            self._labels.codes(),
+            self._labels.items(),
             self._notices(),
-            is_table=True,
-            rows_are_documents=not self._columns.document,
+            is_table=not self._one_document,
+            rows_are_documents=not (self._columns.document or self._one_document),
         )
 
     def _names(self, column: str | None) -> list[str]:
@@ -103,11 +80,13 @@ class _Table:
         column = self._columns.document
         # Not folded: survey tools hand out ids that differ only in letter case.
         names = self._sheet.cells(column) if column else None
+        if self._one_document:
+            names = [self._sheet.path.stem] * len(self._sheet.rows)
         groups: dict[str, _Readings] = defaultdict(lambda: defaultdict(list))
         copies: dict[tuple[str, str], int] = defaultdict(int)
         for index, row in enumerate(self._sheet.rows):
             coder = self._coders[index]
-            if self._columns.coder and not coder and self._has_label(index):
+            if self._columns.coder and not coder and self._labels.has_label(index):
                 raise self._sheet.error(row, "it has a label but no coder. Fill in the coder.")
             if names is None:
                 # The nth copy of a text by one coder is the same answer as another coder's nth.
@@ -122,45 +101,38 @@ class _Table:
             return {f"{stem} {n}": readings for n, readings in enumerate(groups.values(), start=1)}
         return groups
 
-    def _has_label(self, row: int) -> bool:
-        return any(column.levels[row] for column in self._labels)
-
     def _document(self, name: str, readings: _Readings, varying: set[str]) -> NewDocument:
         first = next(iter(readings.values()))
         labels: list[list[NewLabel]] = [[] for _ in first]
         for coder, rows in readings.items():
             self._check_same_segments(name, first, rows)
             self._check_same_respondent(first[0], rows[0])
-            coded = self._was_coded(coder, rows)
-            for own, row in zip(labels, rows, strict=True):
-                for column in self._labels:
-                    marks = coded and (coder, column.code.name) in self._marks_only
-                    unmarked = PRESENCE_LEVELS[NO] if marks and column.is_blank(row) else None
-                    if level := column.levels[row] or unmarked:
-                        own.append(
-                            NewLabel(
-                                column.code.name, coder or self._columns.coded_by or None, level
-                            )
-                        )
+            for own, found in zip(labels, self._labels.of_rows(coder, rows), strict=True):
+                own += found
+        # An attribute may be filled in by any of the coders.
+        filled = [
+            {
+                key: value
+                for key, cells in self._others.items()
+                if (value := next(filter(None, (cells[row] for row in rows)), ""))
+            }
+            for rows in zip(*readings.values(), strict=True)
+        ]
         segments = []
         for paragraph, (row, own) in enumerate(zip(first, labels, strict=True)):
-            values = {key: cells[row] for key, cells in self._others.items() if key in varying}
             segments += [
                 NewSegment(
                     text,
                     paragraph,
-                    attributes={key: value for key, value in values.items() if value},
+                    attributes={k: v for k, v in filled[paragraph].items() if k in varying},
                     item=self._items[row] or None,
                     labels=tuple(own),
                 )
                 for text in self._segment_texts(row, labelled=bool(own))
             ]
-        attributes = {
-            key: value
-            for key, cells in self._others.items()
-            if key not in varying and (value := cells[first[0]])
-        }
-        return NewDocument(name, name, tuple(segments), attributes, self._side(name, readings))
+        attributes = {key: value for key, value in filled[0].items() if key not in varying}
+        source, side = self._sheet.source if self._one_document else name, self._side(name, readings)
+        return NewDocument(name, source, tuple(segments), attributes, side, self._one_document)
 
     def _check_same_segments(self, name: str, first: list[int], rows: list[int]) -> None:
         if [self._texts[row] for row in rows] != [self._texts[row] for row in first]:
@@ -174,23 +146,14 @@ class _Table:
 
     def _check_same_respondent(self, first: int, row: int) -> None:
         """Without a document column, only their equal text ties two coders' rows together."""
-        for name, cells in () if self._columns.document else self._others.items():
-            if fold(cells[first]) != fold(cells[row]):
+        for name, cells in () if self._columns.document or self._one_document else self._others.items():
+            if cells[first] and cells[row] and fold(cells[first]) != fold(cells[row]):
                 raise self._sheet.error(
                     self._sheet.rows[row],
                     f"it has the text of row {self._sheet.rows[first].number} and another "
                     f"“{name}”, so it is not known whether two coders read the same answer. Name "
                     f"the column of respondents as the document, or leave “{name}” out.",
                 )
-
-    def _was_coded(self, coder: str, rows: list[int]) -> bool:
-        if self._columns.coder:
-            return bool(coder)
-        # Where each row is a document, the unmarked ones are the only possible "no".
-        if self._columns.all_coded or not self._columns.document or any(map(self._has_label, rows)):
-            return True
-        self._unmarked += bool(self._marks_only)
-        return False
 
     def _segment_texts(self, row: int, labelled: bool) -> list[str]:
         if not self._columns.sentences:
@@ -207,9 +170,9 @@ class _Table:
 
     def _side(self, name: str, readings: _Readings) -> Side | None:
         rows = [row for own in readings.values() for row in own]
-        if not self._columns.split or not any(self._splits[r] or self._has_label(r) for r in rows):
+        if not self._columns.split or not any(self._splits[r] or self._labels.has_label(r) for r in rows):
             return None
-        sides = {_SIDES.get(self._splits[row], Side.LEFT_OUT): row for row in rows}
+        sides = {SIDES.get(self._splits[row], Side.LEFT_OUT): row for row in rows}
         if len(sides) > 1:
             raise self._sheet.error(
                 self._sheet.rows[max(sides.values())],
@@ -217,32 +180,25 @@ class _Table:
             )
         return next(iter(sides))
 
-    def _new_items(self) -> tuple[NewItem, ...]:
-        scales = [column for column in self._labels if column.code.kind is CodeKind.SCALE]
-        scores: dict[str, set[str]] = {item: set() for item in self._items if item}
-        for column in [] if self._columns.levels else scales:
-            for item, level in zip(self._items, column.levels, strict=True):
-                if item and level:
-                    scores[item].add(level)
-        return tuple(NewItem(item, levels=even_scale(own)) for item, own in scores.items())
-
     def _notices(self) -> tuple[str, ...]:
         notices = []
         if others := [name for name in self._sheet.in_file if name != self._sheet.name]:
             notices.append(f"Read the sheet “{self._sheet.name}”, and not {quoted(others)}.")
         if self._sheet.header_row > 1:
             notices.append(f"Took row {self._sheet.header_row} as the header.")
+        if self._columns.file_is is FileIs.ITEM:
+            notices.append(f"Read as the answers to the item “{self._items[0]}”.")
         if self._without_text:
             notices.append(
                 f"Skipped {count(self._without_text, 'row')} without text, or of totals."
             )
-        if self._unmarked:
+        if self._labels.unmarked:
             notices.append(
-                f"Left {count(self._unmarked, 'document')} without any mark uncoded. If the coder "
+                f"Left {count(self._labels.unmarked, 'document')} without any mark uncoded. If the coder "
                 "read them and found nothing, import the table again with every document coded."
             )
-        used = {split for row, split in enumerate(self._splits) if split or self._has_label(row)}
-        if self._columns.split and (other := sorted(used - set(_SIDES))):
+        used = {split for row, split in enumerate(self._splits) if split or self._labels.has_label(row)}
+        if self._columns.split and (other := sorted(used - set(SIDES))):
             notices.append(
                 f"Rows whose split is {quoted(other)} are left out of training and evaluation."
             )
