@@ -53,3 +53,5 @@ class Segment:
     text: str
     attributes: Mapping[str, str] = field(default_factory=dict)
     item: int | None = None
+    counted: bool = True
+    """False for an origin, or a repeated text, that the study leaves out."""

@@ -22,3 +22,5 @@ class StudySettings:
     """Whether documents that came with labels are a random sample of each reported group."""
     groups: Mapping[str, tuple[GroupLook, ...]] = field(default_factory=dict)
     """By attribute."""
+    left_out_texts: tuple[str, ...] = ()
+    """Sentences that count nowhere, such as a handout's, in each spelling that was found."""

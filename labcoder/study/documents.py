@@ -10,14 +10,16 @@ import numpy as np
 
 from labcoder.domain.arrays import Flags, Ints, positions
 from labcoder.domain.documents import Document, Origin, Segment
-from labcoder.domain.imports import NewDocument
+from labcoder.domain.imports import NewDocument, NewSegment
+from labcoder.domain.names import fold
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, cached, new_id
 
 # CROSS JOIN makes SQLite walk the two indexes instead of sorting every segment.
-_IN_READING_ORDER = """FROM live_document CROSS JOIN segment ON segment.document = live_document.id
-    ORDER BY number, position"""
-_SEGMENT = "segment.id, document, position, paragraph, origin, text, attributes, item"
+_IN_READING_ORDER = """FROM live_document CROSS JOIN live_segment AS segment
+    ON segment.document = live_document.id ORDER BY number, position"""
+_SEGMENT = "segment.id, document, paragraph, origin, text, attributes, item"
+_STORED = "id, document, position, paragraph, origin, item, attributes, text"
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,12 @@ def documents(study: Study) -> dict[int, Document]:
 
 @cached(Change.DOCUMENTS | Change.SETTINGS)
 def layout(study: Study) -> Layout:
-    left_out = json.dumps(settings(study).left_out)
+    rule = settings(study)
     rows = study.query(
         "SELECT segment.id, document, ifnull(item, 0), "
-        f"origin NOT IN (SELECT value FROM json_each(?)) {_IN_READING_ORDER}",
-        left_out,
+        "origin NOT IN (SELECT value FROM json_each(?)) "
+        f"AND text NOT IN (SELECT value FROM json_each(?)) {_IN_READING_ORDER}",
+        *(json.dumps(rule.left_out), json.dumps(rule.left_out_texts)),
     )
     ids, owners, items, counted = np.array(rows, dtype=np.int64).reshape(-1, 4).T
     return Layout(ids, owners, items, counted.astype(bool))
@@ -83,12 +86,18 @@ def segments(study: Study, document: int | None = None) -> list[Segment]:
     if document is None:
         rows = study.query(f"SELECT {_SEGMENT} {_IN_READING_ORDER}")
     else:
-        sql = f"SELECT {_SEGMENT} FROM segment WHERE document = ? ORDER BY position"
+        sql = f"SELECT {_SEGMENT} FROM live_segment AS segment WHERE document = ? ORDER BY position"
         rows = study.query(sql, document)
-    return [
-        Segment(id_, owner, position, paragraph, Origin(origin), text, json.loads(values), item)
-        for id_, owner, position, paragraph, origin, text, values, item in rows
-    ]
+    rule, found = settings(study), list[Segment]()
+    repeated = set(rule.left_out_texts)
+    for id_, owner, paragraph, origin, text, values, item in rows:
+        position = found[-1].position + 1 if found and found[-1].document == owner else 1
+        own = {} if values == "{}" else json.loads(values)
+        counted = origin not in rule.left_out and text not in repeated
+        found.append(
+            Segment(id_, owner, position, paragraph, Origin(origin), text, own, item, counted)
+        )
+    return found
 
 
 @cached(Change.DOCUMENTS)
@@ -100,7 +109,7 @@ def document_attributes(study: Study) -> list[str]:
 def all_attributes(study: Study) -> list[str]:
     """The documents' attributes, then the segments'."""
     rows = study.query(
-        "SELECT DISTINCT key FROM segment, json_each(attributes) "
+        "SELECT DISTINCT key FROM live_segment, json_each(attributes) "
         "WHERE attributes != '{}' AND document IN (SELECT id FROM live_document)"
     )
     return list(dict.fromkeys([*document_attributes(study), *sorted(name for (name,) in rows)]))
@@ -118,25 +127,38 @@ def attribute_values(study: Study, name: str) -> list[str]:
 def add_document(
     study: Study, new: NewDocument, name: str, items: Mapping[str, int]
 ) -> tuple[int, Sequence[int]]:
-    """Returns the ids of the document and of its segments."""
+    """Returns the ids of the document and of its segments. `items` is by folded name."""
     id_ = new_id()
     number = study.query("SELECT ifnull(max(number), 0) + 1 FROM document")[0][0]
     row = (id_, number, name, new.source, new.fingerprint)
     study.append("document", "id, number, name, source, fingerprint", [row])
     # Consecutive ids keep a document's segments together in the file.
     study.write(
-        "INSERT INTO segment VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO segment ({_STORED}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (
-                *(id_ + position, id_, position, segment.paragraph, segment.origin),
-                items[segment.item] if segment.item else None,
-                json.dumps(segment.attributes, ensure_ascii=False),
-                segment.text,
-            )
+            (id_ + position, id_, position, segment.paragraph, *_content(segment, items))
             for position, segment in enumerate(new.segments, start=1)
         ),
     )
     return id_, range(id_ + 1, id_ + 1 + len(new.segments))
+
+
+def append_segments(
+    study: Study, document: int, new: Sequence[NewSegment], items: Mapping[str, int]
+) -> list[int]:
+    sql = "SELECT max(position), max(paragraph) FROM segment WHERE document = ?"
+    position, paragraph = study.query(sql, document)[0]
+    rows = [
+        (new_id(), document, position + n, paragraph + 1 + own.paragraph, *_content(own, items))
+        for n, own in enumerate(new, start=1)
+    ]
+    study.append("segment", _STORED, rows)
+    return [row[0] for row in rows]
+
+
+def _content(new: NewSegment, items: Mapping[str, int]) -> tuple[str, int | None, str, str]:
+    attributes = json.dumps(new.attributes, ensure_ascii=False) if new.attributes else "{}"
+    return new.origin, items[fold(new.item)] if new.item else None, attributes, new.text
 
 
 def store_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> None:

@@ -2,51 +2,142 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from labcoder.domain.documents import Document
+from labcoder.domain.documents import Document, Segment
 from labcoder.domain.imports import Batch, NewDocument
 from labcoder.domain.names import fold, unnumbered
+from labcoder.study import documents
+from labcoder.study.recuts import recut_documents
+from labcoder.study.store import Study
+from labcoder.text.placeholders import is_same_text
 
 
-def find_copies(batch: Batch, known: Collection[Document]) -> dict[int, Document]:
-    """By place in the batch, the study's document with the same name and text.
-
-    Attributes may differ, as two coders' notes do. But a table of other students can reuse both
-    ids and short answers, so that is judged for the table as a whole.
-    """
-    by_name: dict[str, list[Document]] = defaultdict(list)
-    for old in known:
-        for name in {old.name, unnumbered(old.name)}:
-            by_name[name].append(old)
-    copies: dict[int, Document] = {}
-    taken: set[int] = set()
-    for index, new in enumerate(batch.documents):
-        same = [o for o in by_name[new.name] if o.fingerprint == new.fingerprint]
-        if free := [old for old in same if old.id not in taken]:
-            copies[index] = min(free, key=lambda o: (len(_conflicts(o, new)), o.name != new.name))
-            taken.add(copies[index].id)
-    if not batch.is_table:
-        return copies
-    if 2 * len(copies) < sum(bool(by_name[new.name]) for new in batch.documents):
-        copies = {}
-    copies = copies or (_same_rows(batch, known) if batch.rows_are_documents else {})
-    return {} if _is_other_group(batch, copies) else copies
+@dataclass(frozen=True)
+class Match:
+    document: Document
+    segments: Sequence[int | None]
+    """For each segment that was read, the study's, if it has one."""
+    extends: bool = False
+    """The others are a known respondent's answers to further items."""
 
 
-def _same_rows(batch: Batch, known: Collection[Document]) -> dict[int, Document]:
-    """Rows are named after their file, so a colleague's copy is known by having all the same."""
-    tables: dict[str, list[Document]] = defaultdict(list)
-    for old in known:
-        tables[re.sub(r" \d+$", "", old.source)].append(old)
-    texts = [new.fingerprint for new in batch.documents]
-    alike = (rows for rows in tables.values() if [old.fingerprint for old in rows] == texts)
-    return dict(enumerate(next(alike, [])))
+class Known:
+    """The study's documents, and those that the import has added so far."""
+
+    def __init__(self, study: Study, items: Mapping[str, int]) -> None:
+        self._study, self._items = study, items
+        self._documents: dict[int, Document] = {}
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        self._recut = recut_documents(study)
+        for document in documents.documents(study).values():
+            self.add(document)
+
+    def add(self, document: Document, also_called: str = "") -> None:
+        self.update(document)
+        for name in {document.name, unnumbered(document.name), also_called} - {""}:
+            self._by_name[name].append(document.id)
+
+    def update(self, document: Document) -> None:
+        self._documents[document.id] = document
+
+    def find(self, batch: Batch) -> dict[int, Match]:
+        """By place in the batch, the study's document with the same name and text.
+
+        Attributes may differ, as two coders' notes do. But a table of other students can reuse
+        both ids and short answers, so that is judged for the table as a whole.
+        """
+        by_respondent = batch.is_table and bool(batch.items) and not batch.rows_are_documents
+        found: dict[int, Match] = {}
+        taken: set[int] = set()
+        clashing: dict[int, set[int]] = defaultdict(set)
+        for index, new in enumerate(batch.documents):
+            matches = []
+            for old in (self._documents[id_] for id_ in self._by_name.get(new.name, ())):
+                present = documents.segments(self._study, old.id)
+                match = self._copy(old, present, new)
+                match = match or (self._respondent(old, present, new) if by_respondent else None)
+                if not match:
+                    clashing[index].add(old.id)
+                elif old.id not in taken:
+                    matches.append(match)
+            if matches:
+                # The latest comes first: other students' tables are imported one group at a time.
+                found[index] = min(reversed(matches), key=lambda match: _distance(match, new))
+                taken.add(found[index].document.id)
+        if not batch.is_table:
+            return found
+        if len(found) < len(clashing.keys() - found.keys()):
+            found = {}
+        found = found or (self._same_rows(batch) if batch.rows_are_documents else {})
+        copies = {index: match for index, match in found.items() if not match.extends}
+        return {} if _is_other_group(batch, copies) else found
+
+    def _copy(self, old: Document, present: list[Segment], new: NewDocument) -> Match | None:
+        stored, read = (" ".join(s.text for s in own) for own in (present, new.segments))
+        if not is_same_text(stored, read):
+            return None
+        items = {self._items[fold(s.item)] for s in new.segments if s.item}
+        if items and (answered := {s.item for s in present if s.item}) and items != answered:
+            return None
+        segments = _aligned(present, new)
+        labelled = any(segment.labels for segment in new.segments)
+        # The same rows, cut into sentences this time, are another document.
+        if all(segments) or old.id in self._recut or (new.from_file and not labelled):
+            return Match(old, segments)
+        return None
+
+    def _respondent(self, old: Document, present: list[Segment], new: NewDocument) -> Match | None:
+        """Unless the two have different answers to one item."""
+        answered = {segment.item for segment in present}
+        if None in answered or not all(segment.item for segment in new.segments):
+            return None
+        free, segments = list(present), list[int | None]()
+        for read in new.segments:
+            item = self._items[fold(read.item or "")]
+            same = next((s for s in free if s.item == item and is_same_text(s.text, read.text)), None)
+            if item in answered and not same:
+                return None
+            free = [segment for segment in free if segment is not same]
+            segments.append(same.id if same else None)
+        return Match(old, segments, extends=not all(segments))
+
+    def _same_rows(self, batch: Batch) -> dict[int, Match]:
+        """Rows are named after their file, so a colleague's copy is known by having all of them."""
+        tables: dict[str, list[Document]] = defaultdict(list)
+        for old in self._documents.values():
+            tables[re.sub(r" \d+$", "", old.source)].append(old)
+        for rows in (rows for rows in tables.values() if len(rows) == len(batch.documents)):
+            matches = {}
+            for index, (old, new) in enumerate(zip(rows, batch.documents, strict=True)):
+                if not (match := self._copy(old, documents.segments(self._study, old.id), new)):
+                    break
+                matches[index] = match
+            else:
+                return matches
+        return {}
 
 
-def _is_other_group(batch: Batch, copies: Mapping[int, Document]) -> bool:
+def _aligned(present: Sequence[Segment], new: NewDocument) -> list[int | None]:
+    """Two cuttings of one text, in step where their segments are the same."""
+    aligned: list[int | None] = []
+    place = 0
+    for read in new.segments:
+        near = range(place, min(place + 20, len(present)))
+        found = next((n for n in near if is_same_text(present[n].text, read.text)), None)
+        aligned.append(None if found is None else present[found].id)
+        place = place if found is None else found + 1
+    return aligned
+
+
+def _distance(match: Match, new: NewDocument) -> tuple[bool, int]:
+    return match.extends, 0 if match.extends else len(_conflicts(match.document, new))
+
+
+def _is_other_group(batch: Batch, copies: Mapping[int, Match]) -> bool:
     """The table has one value throughout, such as its semester, and no copy has that value."""
-    conflicts = [_conflicts(old, batch.documents[index]) for index, old in copies.items()]
+    conflicts = [_conflicts(own.document, batch.documents[index]) for index, own in copies.items()]
     return bool(conflicts) and any(
         len({new.attributes.get(name) for new in batch.documents}) == 1
         for name in set.intersection(*conflicts)
@@ -54,5 +145,5 @@ def _is_other_group(batch: Batch, copies: Mapping[int, Document]) -> bool:
 
 
 def _conflicts(old: Document, new: NewDocument) -> set[str]:
-    stored = {fold(name): fold(value) for name, value in old.attributes.items()}
-    return {k for k, v in new.attributes.items() if stored.get(fold(k), fold(v)) != fold(v)}
+    stored = {fold(name): value for name, value in old.attributes.items()}
+    return {k for k, v in new.attributes.items() if not is_same_text(stored.get(fold(k), v), v)}
