@@ -41,7 +41,9 @@ def _column(help_text: str) -> typer.models.OptionInfo:
 @commands.command("import")
 def import_(
     study: StudyPath,
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="PATH...", help="Files, folders or zip archives.")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Files, folders or zip archives.")
+    ] = None,
     language: Annotated[Language | None, Option(help="Of a new study; en if not given.")] = None,
     text: Annotated[str | None, _column("The text.")] = None,
     document: Annotated[str | None, _column("Which document a row belongs to.")] = None,
@@ -87,7 +89,9 @@ def import_(
     expected = [*columns.named, *([] if text else TEXT_NAMES)]
     sources = importing.Sources()
     if paths:
-        sources = importing.survey(paths, lambda path: read_sheet(path, sheet, header_row, expected))
+        sources = importing.survey(
+            paths, lambda path: read_sheet(path, sheet, header_row, expected)
+        )
     if items:
         others = [table for table in sources.unmapped if table.path != items.resolve()]
         sources = replace(sources, unmapped=others, items=tuple(read_items(items)))

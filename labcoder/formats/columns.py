@@ -151,5 +151,5 @@ def guess_columns(sheet: Sheet) -> Columns:
 
 
 def _usual(sheet: Sheet, role: str) -> str | None:
-    present = {fold(column.replace('_', ' ')): column for column in sheet.columns}
+    present = {fold(column.replace("_", " ")): column for column in sheet.columns}
     return next((present[name] for name in _USUAL_NAMES[role] if name in present), None)

@@ -131,7 +131,10 @@ class _Table:
                 for text in self._segment_texts(row, labelled=bool(own))
             ]
         attributes = {key: value for key, value in filled[0].items() if key not in varying}
-        source, side = self._sheet.source if self._one_document else name, self._side(name, readings)
+        source, side = (
+            self._sheet.source if self._one_document else name,
+            self._side(name, readings),
+        )
         return NewDocument(name, source, tuple(segments), attributes, side, self._one_document)
 
     def _check_same_segments(self, name: str, first: list[int], rows: list[int]) -> None:
@@ -146,7 +149,9 @@ class _Table:
 
     def _check_same_respondent(self, first: int, row: int) -> None:
         """Without a document column, only their equal text ties two coders' rows together."""
-        for name, cells in () if self._columns.document or self._one_document else self._others.items():
+        for name, cells in (
+            () if self._columns.document or self._one_document else self._others.items()
+        ):
             if cells[first] and cells[row] and fold(cells[first]) != fold(cells[row]):
                 raise self._sheet.error(
                     self._sheet.rows[row],
@@ -170,7 +175,9 @@ class _Table:
 
     def _side(self, name: str, readings: _Readings) -> Side | None:
         rows = [row for own in readings.values() for row in own]
-        if not self._columns.split or not any(self._splits[r] or self._labels.has_label(r) for r in rows):
+        if not self._columns.split or not any(
+            self._splits[r] or self._labels.has_label(r) for r in rows
+        ):
             return None
         sides = {SIDES.get(self._splits[row], Side.LEFT_OUT): row for row in rows}
         if len(sides) > 1:
@@ -194,10 +201,12 @@ class _Table:
             )
         if self._labels.unmarked:
             notices.append(
-                f"Left {count(self._labels.unmarked, 'document')} without any mark uncoded. If the coder "
-                "read them and found nothing, import the table again with every document coded."
+                f"Left {count(self._labels.unmarked, 'document')} without any mark uncoded. If "
+                "the coder read them and found nothing, import again with every document coded."
             )
-        used = {split for row, split in enumerate(self._splits) if split or self._labels.has_label(row)}
+        used = {
+            split for row, split in enumerate(self._splits) if split or self._labels.has_label(row)
+        }
         if self._columns.split and (other := sorted(used - set(SIDES))):
             notices.append(
                 f"Rows whose split is {quoted(other)} are left out of training and evaluation."

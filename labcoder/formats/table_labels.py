@@ -42,7 +42,9 @@ class TableLabels:
     def of_rows(self, coder: str, rows: Sequence[int]) -> list[list[NewLabel]]:
         """For one coder's rows of one document."""
         columns, labels = self._columns, list[list[NewLabel]]([] for _ in rows)
-        who = {name: self._raters[name][1] if name in self._raters else coder for name in self._read}
+        who = {
+            name: self._raters[name][1] if name in self._raters else coder for name in self._read
+        }
         marking = {who[n] for n, own in self._read.items() if any(own.levels[r] for r in rows)}
         # Where each row is a document, the unmarked ones are the only possible "no".
         grouped = columns.document or columns.file_is is FileIs.DOCUMENT

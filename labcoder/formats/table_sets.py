@@ -37,7 +37,8 @@ def arrange(sheets: Sequence[Sheet], columns: Columns) -> list[Mapped]:
 
 
 def file_meaning(sheets: Sequence[Sheet], columns: Columns) -> FileIs:
-    several = len({_texts(sheet, columns) for sheet in sheets}) > 1
+    texts = [set(_texts(sheet, columns)) for sheet in sheets]
+    several = not all(_overlap(texts[0], other) for other in texts[1:])
     parts = any(set(_words(sheet.path.stem)) & SIDES.keys() for sheet in sheets)
     sentences = fold(columns.text) in _SENTENCES
     if not columns.document and not columns.item and sentences:
@@ -83,13 +84,17 @@ def _coders(sheets: Sequence[Sheet], columns: Columns) -> list[str]:
         a
         for a in range(len(sheets))
         for b in range(len(sheets))
-        if labels[a] != labels[b] and 2 * len(sets[a] & sets[b]) > min(len(sets[a]), len(sets[b]))
+        if labels[a] != labels[b] and _overlap(sets[a], sets[b])
     }
     by_file = len({fold(paths[index].stem) for index in copies}) == len(copies)
     return [
         "" if index not in copies else path.stem if by_file else path.parent.name
         for index, path in enumerate(paths)
     ]
+
+
+def _overlap(texts: set[str], others: set[str]) -> bool:
+    return 2 * len(texts & others) > min(len(texts), len(others))
 
 
 def _cells(sheet: Sheet, columns: Columns, name: str) -> list[str]:

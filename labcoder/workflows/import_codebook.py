@@ -105,11 +105,7 @@ class CodebookImport:
                     f"The scale “{old.name}” has no level {quoted(extra)}. Add it in the "
                     "codebook, or list all the levels when you first import the scale."
                 )
-            levels = (
-                joint_scale([old.levels, new.levels])
-                if by_item
-                else _widened(old.levels, new.levels)
-            )
+            levels = _widened(old.levels, new.levels, even=not self._declared)
         self.codes[fold(new.name)] = replace(old, levels=levels)
 
     def _cover_declared_scales(self) -> None:
@@ -143,7 +139,7 @@ def spelling(code: Code, level: str) -> str:
     return level if level in code.levels else next(x for x in code.levels if fold(x) == fold(level))
 
 
-def _widened(old: Sequence[str], new: Sequence[str]) -> tuple[str, ...]:
+def _widened(old: Sequence[str], new: Sequence[str], even: bool = True) -> tuple[str, ...]:
     joint = joint_scale([old, new])
-    inferred = len(joint) > max(len(old), len(new)) and all(map(is_number, joint))
+    inferred = even and len(joint) > max(len(old), len(new)) and all(map(is_number, joint))
     return even_scale(joint) if inferred else joint

@@ -96,7 +96,9 @@ class Known:
         free, segments = list(present), list[int | None]()
         for read in new.segments:
             item = self._items[fold(read.item or "")]
-            same = next((s for s in free if s.item == item and is_same_text(s.text, read.text)), None)
+            same = next(
+                (s for s in free if s.item == item and is_same_text(s.text, read.text)), None
+            )
             if item in answered and not same:
                 return None
             free = [segment for segment in free if segment is not same]
@@ -104,17 +106,25 @@ class Known:
         return Match(old, segments, extends=not all(segments))
 
     def _same_rows(self, batch: Batch) -> dict[int, Match]:
-        """Rows are named after their file, so a colleague's copy is known by having all of them."""
+        """Rows are named after their file. A colleague's copy has no row that the table lacks."""
         tables: dict[str, list[Document]] = defaultdict(list)
         for old in self._documents.values():
             tables[re.sub(r" \d+$", "", old.source)].append(old)
-        for rows in (rows for rows in tables.values() if len(rows) == len(batch.documents)):
+        for rows in (rows for rows in tables.values() if len(rows) >= len(batch.documents)):
+            twins: dict[str, list[Document]] = defaultdict(list)
+            for old in reversed(rows):
+                twins[old.fingerprint].append(old)
             matches = {}
-            for index, (old, new) in enumerate(zip(rows, batch.documents, strict=True)):
+            for index, new in enumerate(batch.documents):
+                # Where names were removed since, only its place tells which row it is.
+                old = twins[new.fingerprint].pop() if twins[new.fingerprint] else rows[index]
                 if not (match := self._copy(old, documents.segments(self._study, old.id), new)):
                     break
                 matches[index] = match
-            else:
+            whole = len(rows) == len(batch.documents)
+            labelled = any(s.labels for new in batch.documents for s in new.segments)
+            different = len({match.document.id for match in matches.values()})
+            if different == len(batch.documents) and (whole or labelled):
                 return matches
         return {}
 
