@@ -66,7 +66,12 @@ def main(arguments: "list[str]") -> int:
         return 0
     install_packages("dev" if testing else "")
     if testing:
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        # Two files at a time, with one thread each. With arguments, pytest runs as it is told.
+        options = arguments[1:] or ["-n", "2", "--dist", "loadfile"]
+        threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        return subprocess.call(
+            [PYTHON, "-m", "pytest", *options], cwd=ROOT, env=os.environ | threads
+        )
     return subprocess.call([PYTHON, "-m", "labcoder", *arguments])
 
 

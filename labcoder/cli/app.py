@@ -4,6 +4,9 @@ import importlib
 import io
 import pkgutil
 import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -17,7 +20,26 @@ for found in pkgutil.iter_modules(labcoder.cli.__path__, "labcoder.cli."):
         app.add_typer(commands)
 
 
-def run() -> None:
+@app.callback(invoke_without_command=True)
+def without_command(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Code students' writing, train a model, export figures. Without a command: the window."""
+    if version:
+        print(labcoder.__version__)
+
+
+def run(show_window: Callable[[Path | None, bool], None]) -> None:
+    @app.command("open")
+    def open_in_window(study: Path) -> None:
+        """Open the window on a study."""
+        show_window(study, False)
+
+    @app.command()
+    def demo() -> None:
+        """Open the window on a fresh copy of the invented, model-labelled sample study."""
+        show_window(None, True)
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -3,6 +3,7 @@
 import traceback
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 from platformdirs import user_log_path
 
@@ -10,11 +11,15 @@ import labcoder
 from labcoder.domain.errors import UserError
 
 
+def log_path() -> Path:
+    return user_log_path("labcoder", appauthor=False) / "errors.log"
+
+
 def explain(error: BaseException) -> str:
     """What to tell the user about any exception. Bugs are logged on the way."""
     if isinstance(error, UserError):
         return str(error)
-    log = user_log_path("labcoder", appauthor=False) / "errors.log"
+    log = log_path()
     kind = type(error).__name__
     with suppress(OSError):
         log.parent.mkdir(parents=True, exist_ok=True)

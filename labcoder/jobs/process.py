@@ -6,12 +6,41 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from labcoder.domain.devices import Devices
 from labcoder.domain.errors import UserError
 from labcoder.domain.records import from_json
 from labcoder.jobs.messages import Message, Progress
+
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+def is_app() -> bool:
+    """Whether this is the packaged app, which has no Python to call."""
+    return bool(getattr(sys, "frozen", False))
+
+
+def module_command(module: str) -> list[str]:
+    """Runs one of labcoder's modules in a process of its own."""
+    if is_app():
+        # The app's second program has standard streams, which a windowed one lacks on Windows.
+        return [str(Path(sys.executable).with_stem("labcoder-cli")), "--module", module]
+    # -P keeps the current folder, which may be someone else's study, off the import path.
+    return [sys.executable, "-P", "-m", module]
+
+
+def find_devices() -> Devices:
+    command = module_command("labcoder.models.neural.inventory")
+    ended = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, creationflags=NO_WINDOW
+    )
+    if ended.returncode:
+        cause = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise UserError(f"torch could not be loaded ({cause}). Install labcoder again.")
+    return from_json(Devices, ended.stdout.splitlines()[-1])
 
 
 class Worker:
@@ -19,14 +48,13 @@ class Worker:
         """`variables` join its environment, where other users cannot read them."""
         self.done = False
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        # -P keeps the current folder, which may be someone else's study, off the import path.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "labcoder.jobs.worker", *arguments],
+            [*module_command("labcoder.jobs.worker"), *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | variables | {"LABCODER_PARENT": str(os.getpid())},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()

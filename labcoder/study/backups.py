@@ -1,28 +1,41 @@
 """Copies of a study's database, thinned with age. Runs' folders are not copied."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from enum import Enum
 from pathlib import Path
 
 from labcoder.domain.errors import Damaged, UserError, explained_file_errors
 from labcoder.domain.progress import OnProgress, ignore_progress
-from labcoder.study.connection import DATABASE, connect, is_sound
+from labcoder.study.connection import DATABASE, connect, copy_study, is_sound, vanished
 from labcoder.study.store import Change, Study, explained_errors
 from labcoder.study.upgrade import migrate
 
-_NAME = "%Y-%m-%d %H.%M.%S.%f"
+_NAME = "%Y-%m-%dT%H.%M.%S.%fZ"
 _KEPT = {_NAME: 3, "%Y %j %H": 4, "%Y %j": 5, "%G %V": 4, "%Y %m": 6}
 """The last of each of so many moments, hours, days, weeks and months in which there was work."""
+_SPARE = 1_000_000
+"""Bytes. A backup must not take the room that the next labels need."""
+
+
+class Occasion(Enum):
+    """The last two backups of each special occasion are never thinned away."""
+
+    ROUTINE = ""
+    UPGRADE = "before an upgrade"
+    RESTORING = "before restoring"
 
 
 @dataclass(frozen=True)
 class Backup:
     path: Path
     time: datetime
+    occasion: Occasion
 
 
 def backups_folder(folder: Path) -> Path:
@@ -34,51 +47,54 @@ def backups(folder: Path) -> list[Backup]:
     found = []
     for path in backups_folder(folder).glob("*.sqlite"):
         with suppress(ValueError):
-            found.append(Backup(path, datetime.strptime(path.stem, _NAME).replace(tzinfo=UTC)))
+            stamp, _, occasion = path.stem.partition(" ")
+            time = datetime.strptime(stamp, _NAME).replace(tzinfo=UTC)
+            found.append(Backup(path, time, Occasion(occasion)))
     return sorted(found, key=lambda backup: backup.time, reverse=True)
 
 
-def is_due(folder: Path) -> bool:
-    """Whether the study was written after its last backup."""
-    with explained_file_errors(folder):
+def back_up_if_due(study: Study) -> None:
+    """If the study was written after its last backup. May be called on any thread."""
+    folder = study.folder
+    with study.backing_up, explained_file_errors(folder):
+        if not (folder / DATABASE).is_file():
+            raise vanished(folder)
         written = (folder / DATABASE).stat().st_mtime_ns
-        return all(written >= last.path.stat().st_mtime_ns for last in backups(folder)[:1])
+        if all(written >= last.path.stat().st_mtime_ns for last in backups(folder)[:1]):
+            copy_database(folder, Occasion.ROUTINE)
+            thin(folder)
 
 
-def back_up(study: Study) -> Backup:
-    """May be called on any thread."""
-    with study.backing_up:
-        made = copy_database(study.folder)
-        thin(study.folder)
-    return made
-
-
-def copy_database(folder: Path) -> Backup:
+def copy_database(folder: Path, occasion: Occasion) -> Backup:
     """Only a copy that has passed its check gets a backup's name."""
     time, draft = datetime.now(UTC), backups_folder(folder) / "unfinished"
     with explained_file_errors(folder), explained_errors(folder):
         begun = (folder / DATABASE).stat().st_mtime_ns
+        if shutil.disk_usage(folder).free < 2 * (folder / DATABASE).stat().st_size + _SPARE:
+            raise UserError(f"The disk of the study in {folder} is nearly full. Free some space.")
         draft.parent.mkdir(exist_ok=True)
         draft.unlink(missing_ok=True)
         try:
             with ExitStack() as stack:
                 copy = connect(draft, stack)
-                # Without waiting for the disk, since the study cannot be written meanwhile.
                 copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-                connect(folder / DATABASE, stack).backup(copy)
+                copy_study(folder, copy)
                 if not is_sound(copy):
                     raise Damaged(folder)
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             # What is written to the study from now on must count as newer than the copy.
             os.utime(draft, ns=(begun + 1000, begun + 1000))
-            return Backup(draft.replace(draft.with_name(f"{time:{_NAME}}.sqlite")), time)
+            name = f"{time:{_NAME}} {occasion.value}".strip()
+            return Backup(draft.replace(draft.with_name(f"{name}.sqlite")), time, occasion)
         finally:
             draft.unlink(missing_ok=True)
 
 
 def thin(folder: Path) -> None:
     every, kept = backups(folder), set()
+    for occasion in Occasion:
+        kept.update([backup for backup in every if backup.occasion is occasion][:2])
     for period, most in _KEPT.items():
         last_of = {f"{backup.time:{period}}": backup for backup in reversed(every)}
         kept.update(list(last_of.values())[-most:])

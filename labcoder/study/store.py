@@ -13,11 +13,23 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from labcoder.domain.errors import Damaged, UserError
+from labcoder.study.connection import vanished
 
 T = TypeVar("T")
 
 _HISTORY = ("coding", "settlement", "run")
 """Their undone rows stay, until their document or code goes. All other tables' are erased."""
+_CAUSES = {
+    "FULL": "has no room: the disk is full. Free some space, then do the last step again.",
+    "BUSY": "is held by another program. Wait for that, then do the last step again.",
+    "READONLY": "cannot be written to. Make its folder writable, or open a copy of it elsewhere.",
+    "CANTOPEN": "cannot be written to. Check that its folder is writable and its disk not full.",
+}
+# Its coder is the one at the keyboard, else the first.
+_NEW_ACTION = """INSERT INTO action (name, time, coder) VALUES (?, ?, (
+    SELECT coder FROM coder_name WHERE action NOT IN undone
+    ORDER BY coder IS NOT (SELECT value FROM state WHERE name = 'coder'), seq LIMIT 1
+)) RETURNING seq"""
 
 
 class Change(Flag):
@@ -64,6 +76,7 @@ class Study:
         self.lent_to = ""
         """The work that is writing through a twin. Until it ends, this study is only read."""
         self.backing_up = threading.RLock()
+        self.backs_up_on_closing = True
         self.connection = connection
         self._action: Action | None = None
 
@@ -101,14 +114,17 @@ class Study:
         """Take documents, codes or runs out of the study."""
         self.append("removal", "thing", ((thing,) for thing in things))
 
+    def check_not_lent(self) -> None:
+        if self.lent_to:
+            raise UserError(f"{self.lent_to} is still under way. Wait for it, or cancel it.")
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing. Within another transaction it joins that one."""
         if self.connection.in_transaction:
             yield
             return
-        if self.lent_to:
-            raise UserError(f"{self.lent_to} is still under way. Wait for it, or cancel it.")
+        self.check_not_lent()
         with explained_errors(self.folder), self.connection:
             self.connection.execute("BEGIN IMMEDIATE")
             yield
@@ -123,8 +139,7 @@ class Study:
             with self.transaction():
                 if undoable and self.redoable:
                     self.erase_undone()
-                insert = "INSERT INTO action (name, time) VALUES (?, ?) RETURNING seq"
-                seq = self.query(insert, name, now())[0][0]
+                seq = self.query(_NEW_ACTION, name, now())[0][0]
                 self._action = action = Action(seq, name, change, segment)
                 yield
         finally:
@@ -214,7 +229,9 @@ def explained_errors(folder: Path) -> Iterator[None]:
             raise Damaged(folder) from error
         if name.startswith(("SQLITE_CONSTRAINT", "SQLITE_ERROR")) or not name:
             raise
+        if name == "SQLITE_READONLY_DBMOVED" or not folder.is_dir():
+            raise vanished(folder) from error
+        cause = _CAUSES.get(name.split("_")[1], f"could not be used ({error}). Check its drive.")
         raise UserError(
-            f"The study in {folder} could not be read or written ({error}), and is as it was. "
-            "Check that the folder is still there, can be written to, and has free space."
+            f"The study in {folder} {cause} Nothing that was stored before is lost."
         ) from error

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from labcoder.domain.errors import UserError
-from labcoder.study.connection import DATABASE, connect
+from labcoder.study.connection import connect, connect_to_study, copy_study
 from labcoder.study.store import Change, Study, explained_errors
 
 
@@ -13,8 +12,8 @@ def frozen_copy(study: Study) -> Iterator[Study]:
     """The study as it is now, to be read on any thread while coding goes on."""
     with ExitStack() as stack:
         copy = connect(None, stack)
-        with ExitStack() as reading, explained_errors(study.folder):
-            connect(study.folder / DATABASE, reading).backup(copy)
+        with explained_errors(study.folder):
+            copy_study(study.folder, copy)
         copy.execute("PRAGMA query_only = ON")
         yield Study(study.folder, copy, ExitStack())
 
@@ -26,10 +25,9 @@ class Loan:
     """
 
     def __init__(self, study: Study, purpose: str) -> None:
-        if study.lent_to:
-            raise UserError(f"{study.lent_to} is still under way. Wait for it, or cancel it.")
+        study.check_not_lent()
         with ExitStack() as stack, explained_errors(study.folder):
-            connection = connect(study.folder / DATABASE, stack)
+            connection = connect_to_study(study.folder, stack)
             # Writing pages before the commit would lock the window's readers out.
             connection.execute("PRAGMA cache_spill = OFF")
             self.twin = twin = Study(study.folder, connection, stack.pop_all())

@@ -1,32 +1,67 @@
 """Starting the window."""
 
+import gc
 import signal
 import sys
+import threading
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
+# Before Qt, whose import hook breaks pydantic's lazy imports.
+import pydantic.fields  # noqa: F401
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from labcoder.jobs.crash_log import explain
 from labcoder.ui import theme
-from labcoder.ui.messages import attempt, warn
-from labcoder.ui.window import Window
+from labcoder.ui.messages import later, warn
+from labcoder.ui.window import PAGES, Window
 
 
 def prepare(app: QApplication) -> None:
     app.setApplicationName("labcoder")
+    app.setDesktopFileName("labcoder")
     theme.follow_system(app)
+    # Qt asks for the interpreter many times to draw one frame, and each time waits this long for a
+    # background thread to hand it over.
+    sys.setswitchinterval(0.0005)
     # Python's own collector can strike on the background thread, or while Qt walks its widgets,
     # and deleting a discarded plot there crashes Qt. This one runs between events.
-    app.setProperty("collector", GarbageCollector(interval=0.5))
+    gc.disable()
+    collector = QTimer(app, interval=500)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+
+def _collect() -> None:
+    due = [made > most for made, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else int(due[1]))
+
+
+def _load_pages() -> None:
+    import_module(PAGES)
+    gc.freeze()  # Modules stay for good, and walking them would take a collection most of its time.
+
+
+def start(app: QApplication, study: Path | None, sample: bool = False) -> Window:
+    prepare(app)
+    window = Window()
+    window.show()
+    app.processEvents()
+    threading.Thread(target=_load_pages).start()
+    if sample:
+        later(window, window.open_sample)
+    elif study:
+        later(window, partial(window.open_study, study))
+    return window
 
 
 def run_window(study: Path | None, sample: bool) -> None:
     app = QApplication(sys.argv[:1])
-    prepare(app)
-    window = Window()
+    window = start(app, study, sample)
 
     def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         warn(window, explain(error))
@@ -34,9 +69,4 @@ def run_window(study: Path | None, sample: bool) -> None:
     sys.excepthook = report
     # Everything is stored already, so Ctrl+C in a terminal may simply end the program.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    window.show()
-    if sample:
-        attempt(window, window.open_sample)
-    elif study:
-        attempt(window, partial(window.open_study, study))
     app.exec()

@@ -1,8 +1,6 @@
 """What every page can reach."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from enum import Enum, auto
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -11,45 +9,18 @@ from labcoder.domain.phrases import count, time_left
 from labcoder.domain.runs import Run
 from labcoder.study.store import Study
 from labcoder.ui.background import Background
+from labcoder.ui.places import Command, Menu, Step
 from labcoder.ui.watcher import Watcher
 from labcoder.workflows.coding import CodingSession
 from labcoder.workflows.training import Applying
 
-
-class Step(Enum):
-    """Name and icon, in the order of the work."""
-
-    DOCUMENTS = "Documents", "file-document-multiple-outline"
-    CODEBOOK = "Codebook", "book-open-variant"
-    CODE = "Code", "tag-text-outline"
-    AGREEMENT = "Agreement", "account-multiple-check-outline"
-    TRAIN = "Train", "play-circle-outline"
-    MODELS = "Models", "bullseye-arrow"
-    RESULTS = "Results", "chart-bar"
-
-    def __init__(self, title: str, icon: str) -> None:
-        self.title, self.icon = title, icon
-
-
-class Menu(Enum):
-    """The places in the menus where a page can add commands."""
-
-    IMPORT = auto()
-    EXPORT = auto()
-    EDIT = auto()
-    STUDY = auto()
-
-
-@dataclass(frozen=True)
-class Command:
-    menu: Menu
-    text: str
-    then: Callable[[], object]
-    keys: str
+__all__ = ["Desk", "Menu", "Step"]
 
 
 class Desk(QObject):
     step_wanted = Signal(object)
+    help_wanted = Signal(str)
+    """With a page of the manual, such as "files.md#tables"."""
     said = Signal(str)
     states_changed = Signal()
 

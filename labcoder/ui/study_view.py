@@ -1,13 +1,19 @@
 """An open study: the rail, the pages, and keeping them up to date."""
 
-from PySide6.QtCore import QEvent, QTimer
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from labcoder.study.codings import coded_documents
+from labcoder.study.documents import documents, layout
 from labcoder.study.runs import runs
 from labcoder.study.store import Action, Change, Study
 from labcoder.ui.background import Background
 from labcoder.ui.desk import Desk, Step
-from labcoder.ui.messages import later
+from labcoder.ui.dialogs import study as dialogs
+from labcoder.ui.messages import attempt, later
 from labcoder.ui.pages.agreement import AgreementPage
 from labcoder.ui.pages.code import CodePage
 from labcoder.ui.pages.codebook import CodebookPage
@@ -17,13 +23,22 @@ from labcoder.ui.pages.page import Page
 from labcoder.ui.pages.results.page import ResultsPage
 from labcoder.ui.pages.train.page import TrainPage
 from labcoder.ui.rail import Rail
+from labcoder.ui.safekeeper import Safekeeper
 from labcoder.ui.watcher import Watcher
-from labcoder.ui.widgets import row
+from labcoder.ui.widgets import column, row
 from labcoder.workflows.sample_study import is_sample
 
 
+def read_ahead(study: Study) -> None:
+    """Fill the caches that every page draws on. For a thread other than the window's."""
+    documents(study)
+    layout(study).spans  # noqa: B018
+    coded_documents(study)
+    runs(study)
+
+
 class StudyView(QWidget):
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, move: Callable[[], object]) -> None:
         super().__init__()
         self.study = study
         self.desk = desk = Desk(study, Background(study))
@@ -44,9 +59,12 @@ class StudyView(QWidget):
         self.rail, self._stack = Rail(desk), QStackedWidget()
         for page in pages:
             self._stack.addWidget(page)
-        layout = row(self.rail, self._stack, grow=self._stack)
-        layout.setSpacing(0)
-        self.setLayout(layout)
+        self.safekeeper = Safekeeper(study, move)
+        right = column(self.safekeeper, self._stack, grow=self._stack)
+        whole = row(self.rail, right, grow=right)
+        for each in (right, whole):
+            each.setSpacing(0)
+        self.setLayout(whole)
         study.listeners.append(self._changed)
         desk.step_wanted.connect(self.go)
         desk.states_changed.connect(self._show_states)
@@ -76,16 +94,30 @@ class StudyView(QWidget):
         self.page.wrap_up()
         self._show_turn("Redid", self.study.redo())
 
+    def edit_settings(self) -> None:
+        dialogs.SettingsDialog(self, self.study).open()
+
+    def add_coder(self) -> None:
+        dialogs.add_coder(self, self.study)
+
+    def rename_coder(self) -> None:
+        dialogs.rename_coder(self, self.study, self.desk.session.coder.id)
+
+    def show_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self.study.folder))
+
     def shut_down(self) -> None:
+        """Stop all work, so that the study can be closed."""
+        self.safekeeper.shut_down()
         self.desk.background.shut_down()
-        self.page.wrap_up()
+        # A folder that is gone or full must not keep the window from closing.
+        attempt(self, self.page.wrap_up)
         self.train.progress.queue.stop()
         for watcher in self._watchers():
             watcher.blockSignals(True)
             watcher.stop()
         for timer in self.findChildren(QTimer):
             timer.stop()
-        self.study.close()
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and self.isVisible():

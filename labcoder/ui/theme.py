@@ -61,6 +61,10 @@ def icon(name: str, colour: str = _ICON) -> QIcon:
     return made
 
 
+def program_icon() -> QIcon:
+    return QIcon(str(files("labcoder") / "resources" / "icon.svg"))
+
+
 def follow_system(app: QApplication) -> None:
     def update() -> None:
         apply(app, DARK if app.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT)

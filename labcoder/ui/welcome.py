@@ -1,29 +1,31 @@
 """What the window shows while no study is open."""
 
-from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
+from labcoder.ui import theme
 from labcoder.ui.recent import recent_studies
 from labcoder.ui.widgets import button, column, label, panel, row, tip
 
+if TYPE_CHECKING:
+    from labcoder.ui.window import Window
+
 
 class Welcome(QWidget):
-    def __init__(
-        self,
-        new: Callable[[], None],
-        choose: Callable[[], None],
-        sample: Callable[[], None],
-        reopen: Callable[[Path], None],
-    ) -> None:
+    def __init__(self, window: "Window") -> None:
         super().__init__()
-        self.new = button("New study…", new, "plus", "primary")
-        self.open = button("Open a study…", choose, "folder-open-outline")
-        self.sample = button("Try the sample study", sample, "flask-outline")
+        self.new = button("New study…", window.new_study, "plus", "primary")
+        self.open = button("Open a study…", window.choose_study, "folder-open-outline")
+        self.sample = button("Try the sample study", window.open_sample, "flask-outline")
+        self.tutorial = button(
+            "Read the tutorial", lambda: window.show_help("tutorial.md"), role="link"
+        )
+        picture = label()
+        picture.setPixmap(theme.program_icon().pixmap(48, 48))
         layout = column(
-            label("labcoder", "display"),
+            row(picture, label("labcoder", "display"), None),
             label(
                 "Code part of your students’ writing by hand, let a model code the rest, and "
                 "publish the result with its error bars. The writing never leaves this computer."
@@ -32,6 +34,7 @@ class Welcome(QWidget):
             label(
                 "The sample study is invented and model-labelled. It needs no download.", "muted"
             ),
+            row(self.tutorial, None),
         )
         layout.setSpacing(14)
         self.recent = []
@@ -39,7 +42,7 @@ class Welcome(QWidget):
             links = column(label("Recent studies", "heading"))
             links.setSpacing(2)
             for folder in recent:
-                link = button(folder.name, partial(reopen, folder), role="link")
+                link = button(folder.name, partial(window.open_study, folder), role="link")
                 link.setToolTip(tip(str(folder)))
                 links.addWidget(link)
                 self.recent.append(link)

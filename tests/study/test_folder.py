@@ -1,14 +1,22 @@
+import os
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from labcoder.domain.errors import UserError
 from labcoder.study import folder
+from labcoder.study.coders import coders
 from labcoder.study.documents import documents, texts
+from labcoder.study.store import Change
+from labcoder.study.twins import Loan, frozen_copy
 from labcoder.workflows.importing import remove_documents
+from labcoder.workflows.studies import add_coder
 from tests.notes import coded_rows, import_rows
 
 
@@ -49,10 +57,11 @@ def test_a_study_from_a_newer_version_is_refused_untouched(study):
     database = study.folder / folder.DATABASE
     with closing(sqlite3.connect(database)) as connection:
         connection.execute("PRAGMA user_version = 99")
-    before = database.read_bytes()
+    (study.folder / ".lock").unlink(missing_ok=True)
+    before = {path: path.is_file() and path.read_bytes() for path in study.folder.rglob("*")}
     with pytest.raises(UserError, match="newer labcoder"):
         folder.open_study(study.folder)
-    assert database.read_bytes() == before
+    assert {p: p.is_file() and p.read_bytes() for p in study.folder.rglob("*")} == before
 
 
 def test_what_is_not_a_study_is_explained_and_left_alone(tmp_path):
@@ -76,3 +85,71 @@ def test_text_that_was_taken_back_is_gone_from_the_closed_file(study, how):
         remove_documents(study, list(documents(study)))
     study.close()
     assert b"xylophone" not in (study.folder / folder.DATABASE).read_bytes()
+
+
+def names(study):
+    return [coder.name for coder in coders(study).values()]
+
+
+def test_a_full_disk_refuses_the_whole_step_which_works_once_there_is_room(study):
+    import_rows(study, coded_rows(2))
+    study.query("PRAGMA max_page_count = 1")
+    with pytest.raises(UserError, match="disk is full"):
+        import_rows(study, coded_rows(200, first=2))
+    assert len(documents(study)) == 2
+    study.query("PRAGMA max_page_count = 100000")
+    import_rows(study, coded_rows(200, first=2))
+    assert len(documents(study)) == 202
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not let an open study be moved")
+def test_a_folder_that_vanishes_is_named_and_can_come_back(study, tmp_path):
+    add_coder(study, "Second")
+    away = study.folder.rename(tmp_path / "unplugged")
+    with pytest.raises(UserError, match="no longer in"):
+        add_coder(study, "Third")
+    with pytest.raises(UserError, match="no longer in"):
+        Loan(study, "Importing")
+    assert not study.folder.exists()
+    away.rename(study.folder)
+    add_coder(study, "Fourth")
+    assert names(study) == ["First", "Second", "Fourth"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a folder's mode means nothing on Windows")
+def test_a_read_only_folder_can_be_read_and_says_why_it_cannot_be_written(study):
+    study.close()
+    with tempfile.TemporaryDirectory() as place:
+        copy = shutil.copytree(study.folder, Path(place) / "study")
+        (copy / ".lock").unlink(missing_ok=True)
+        for path in (Path(place), copy):
+            path.chmod(0o555)
+        user = os.geteuid()
+        os.seteuid(user or 65534)  # Modes do not hold for root.
+        try:
+            with pytest.raises(UserError, match="read-only"):
+                folder.open_study(copy)
+            with folder.open_study(copy, read_only=True) as reader:
+                assert names(reader) == ["First"]
+        finally:
+            os.seteuid(user)
+
+
+def test_what_a_twin_stores_is_seen_announced_and_undone_like_any_step(study):
+    heard = []
+    study.listeners.append(heard.append)
+    assert names(study) == ["First"]
+    loan = Loan(study, "Importing")
+    add_coder(loan.twin, "Second")
+    with pytest.raises(UserError, match="Importing is still under way"):
+        add_coder(study, "Third")
+    loan.end()
+    assert (names(study), heard) == (["First", "Second"], [Change.CODERS])
+    study.undo()
+    assert names(study) == ["First"]
+
+
+def test_a_frozen_copy_does_not_see_later_steps(study):
+    with frozen_copy(study) as copy:
+        add_coder(study, "Second")
+        assert names(copy) == ["First"]

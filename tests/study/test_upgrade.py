@@ -1,6 +1,8 @@
-"""`fixtures/format-1` was written by labcoder 0.1.0, and `exported.csv` is what that exported."""
+"""Each study in `fixtures` was written by the release of its format, which exported the CSV."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -9,46 +11,89 @@ import pytest
 from labcoder.domain.errors import UserError
 from labcoder.formats.writing import write_table
 from labcoder.study import upgrade
-from labcoder.study.documents import layout
+from labcoder.study.backups import Occasion, backups
+from labcoder.study.documents import documents, layout, segments
 from labcoder.study.folder import DATABASE, open_study
 from labcoder.study.runs import runs
 from labcoder.study.samples import draws
+from labcoder.workflows.codebook import find_code
 from labcoder.workflows.hold_out import hold_out_use
 from labcoder.workflows.outputs import outputs
-from labcoder.workflows.runs import out_of_date, rename_run
+from labcoder.workflows.runs import out_of_date, rename_run, trained_codes
 from labcoder.workflows.sentence_table import sentence_table
 from labcoder.workflows.training import Applying
-from tests.notes import finish, import_rows, only_code, read_csv, sentences
+from tests.notes import finish, import_rows, read_csv
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMATS = sorted(int(path.name.removeprefix("format-")) for path in FIXTURES.glob("format-*"))
+
+
+def copy_of(number, tmp_path):
+    return shutil.copytree(FIXTURES / f"format-{number}" / "study", tmp_path / "old")
 
 
 @pytest.fixture
 def old(tmp_path):
-    return shutil.copytree(FIXTURE / "study", tmp_path / "old")
+    return copy_of(1, tmp_path)
+
+
+def test_every_earlier_format_has_a_fixture():
+    assert set(FORMATS) >= set(range(1, upgrade.FORMAT))
 
 
 @pytest.mark.parametrize("read_only", [True, False])
-def test_a_format_1_study_opens_whole(old, tmp_path, read_only):
+@pytest.mark.parametrize("number", FORMATS)
+def test_a_released_study_opens_whole(number, tmp_path, read_only):
+    old = copy_of(number, tmp_path)
     before = (old / DATABASE).read_bytes()
     with open_study(old, read_only=read_only) as study:
         write_table(tmp_path / "now.csv", sentence_table(study))
-        assert (only_code(study).wording.summary, len(draws(study))) == ("Ranks two things", 1)
-        assert [out_of_date(study, run) for run in runs(study)] == ["", ""]
-        assert hold_out_use(study).scored == 2
-    assert read_csv(tmp_path / "now.csv") == read_csv(FIXTURE / "exported.csv")
-    assert ((old / DATABASE).read_bytes() == before) == read_only
+        summary = find_code(study, "more").wording.summary
+        assert (summary, len(draws(study))) == ("Ranks two things", 1)
+        assert {out_of_date(study, run) for run in runs(study)} == {""}
+        assert hold_out_use(study).scored == len(runs(study)) == (2 if number == 1 else 3)
+        if number > 1:
+            stored = study.query("SELECT name, task, rubric FROM item ORDER BY name")
+            assert stored == [(f"Q{n}", f"Compare {n}.", "A point each.") for n in (1, 2)]
+            assert find_code(study, "score").levels == ("0", "1", "2")
+    then, now = (
+        read_csv(FIXTURES / f"format-{number}" / "exported.csv"),
+        read_csv(tmp_path / "now.csv"),
+    )
+    assert [{column: row[column] for column in then[0]} for row in now] == then
+    if read_only:
+        assert (old / DATABASE).read_bytes() == before
 
 
-def test_its_runs_can_be_renamed_and_applied(old):
-    with open_study(old) as study:
-        rename_run(study, runs(study)[0], "First try")
-        import_rows(study, [{"document": "late", "text": text} for text in sentences(0)])
+@pytest.mark.parametrize("number", FORMATS)
+def test_its_runs_give_new_copies_of_its_documents_the_outputs_that_they_stored(number, tmp_path):
+    with open_study(copy_of(number, tmp_path)) as study:
+        rename_run(study, runs(study)[0], "Renamed")
+        every = segments(study)
         for run in runs(study):
+            (code,) = trained_codes(study, [run])
+            # The first document of notes, or the last of answers.
+            document = every[0 if code.name == "more" else -1].document
+            rows = layout(study).spans[document]
+            items = dict(study.query("SELECT id, name FROM item"))
+            again = [
+                {"document": f"again {code.name}", "text": each.text}
+                | ({"item": items[each.item]} if each.item else {})
+                for each in every[rows]
+            ]
+            import_rows(study, again)
             finish(Applying(study, run))
-            chances = outputs(study, run, only_code(study)).for_rows(layout(study))[0]
-            np.testing.assert_allclose(chances[-9:], chances[:9], atol=0.01)
-        assert [run.label for run in runs(study)] == ["First try", ""]
+            (copy,) = (id_ for id_, d in documents(study).items() if d.name == again[0]["document"])
+            chances = outputs(study, run, code).for_rows(layout(study))[0]
+            np.testing.assert_allclose(chances[layout(study).spans[copy]], chances[rows], atol=0.01)
+        assert runs(study)[0].label == "Renamed"
+
+
+def test_the_study_as_it_was_is_kept_when_it_is_upgraded(old):
+    open_study(old).close()
+    (kept,) = (backup for backup in backups(old) if backup.occasion is Occasion.UPGRADE)
+    with closing(sqlite3.connect(kept.path)) as connection:
+        assert upgrade.format_of(connection) == 1
 
 
 def test_an_upgrade_that_fails_leaves_the_study_as_it_was(old, monkeypatch):

@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from labcoder.ui.application import prepare
@@ -72,6 +73,16 @@ class User:
         self.press(Qt.Key.Key_Delete)
         self.keys(text)
 
+    def menu(self, start):
+        """Triggers the menu entry that starts with some text."""
+        actions = self.window.findChildren(QAction)
+        (action,) = (
+            a for a in actions if a.isVisible() and a.text().replace("&", "").startswith(start)
+        )
+        assert action.isEnabled()
+        action.trigger()
+        self.settle()
+
     def choose(self, choice, start):
         """The first entry of a drop-down list that starts with some text."""
         index = choice.findText(start, Qt.MatchFlag.MatchStartsWith)
@@ -114,7 +125,8 @@ class User:
         QApplication.processEvents()
 
     def _dialogs(self):
-        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+        shown = (dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible())
+        return [dialog for dialog in shown if dialog.windowType() != Qt.WindowType.SplashScreen]
 
 
 @pytest.fixture(scope="session")
@@ -132,6 +144,7 @@ def user(qtbot, monkeypatch, prepared, tmp_path):
     yield User(qtbot, monkeypatch, window)
     if window.view:
         window.view.shut_down()
+        window.view.study.close()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert set(threading.enumerate()) <= threads

@@ -19,10 +19,12 @@ class Page(QWidget):
         self.desk, self.study = desk, desk.study
         self.stale = True
         self.header = row(label(title, "title", wrap=False))
+        self.header.addSpacing(8)
         if method:
-            self.header.addSpacing(8)
             explain = button("How it works", lambda: inform(self, title, method), role="link")
             self.header.addWidget(explain)
+        self.help = button("Help", lambda: desk.help_wanted.emit(self.step.manual), role="link")
+        self.header.addWidget(self.help)
         self.header.addStretch(1)
         self.empty = _Empty(self.step.icon)
         self._stack = QStackedWidget()

@@ -1,0 +1,36 @@
+"""The manual's pages, as they are shipped with the program."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import labcoder
+
+CONTENTS = "index.md"
+
+
+@dataclass(frozen=True)
+class ManualPage:
+    path: Path
+    title: str
+    text: str
+
+
+def manual_folder() -> Path:
+    """A wheel holds `docs` inside the package; a checkout holds it beside."""
+    package = Path(labcoder.__file__).resolve().parent
+    return package / "manual" if (package / "manual").is_dir() else package.parent / "docs"
+
+
+def manual_pages() -> list[ManualPage]:
+    """The contents page, then the others in the order in which it links to them."""
+    folder = manual_folder()
+    linked = re.findall(r"\]\(([\w/-]+\.md)", (folder / CONTENTS).read_text(encoding="utf-8"))
+    paths = [folder / name for name in dict.fromkeys([CONTENTS, *linked])]
+    texts = {path: path.read_text(encoding="utf-8") for path in paths}
+    return [ManualPage(p, text.partition("\n")[0].lstrip("# "), text) for p, text in texts.items()]
+
+
+def anchor(heading: str) -> str:
+    """As links to a heading are written in Markdown."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")

@@ -1,0 +1,98 @@
+import re
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import QApplication
+
+from labcoder.domain.documents import Language
+from labcoder.study.backups import backups
+from labcoder.study.documents import documents
+from labcoder.study.folder import DATABASE
+from labcoder.ui.desk import Step
+from labcoder.workflows.manual import anchor, manual_folder, manual_pages
+from labcoder.workflows.studies import create_study
+from tests.notes import coded_rows, import_rows
+
+
+def test_a_backup_made_while_working_can_be_restored(user, study, opened):
+    import_rows(study, coded_rows(2))
+    view = opened()
+    import_rows(view.study, coded_rows(1, first=2))
+    view.safekeeper.timer.timeout.emit()
+    user.qtbot.waitUntil(lambda: len(backups(study.folder)) == 2)
+    import_rows(view.study, coded_rows(5, first=3))
+    user.menu("Restore a backup")
+    user.submit(user.dialog())
+    user.qtbot.waitUntil(lambda: user.view not in (view, None))
+    assert len(documents(user.view.study)) == 3
+
+
+def test_a_damaged_study_offers_its_last_backup(user, study):
+    import_rows(study, coded_rows(2))
+    study.close()
+    (study.folder / DATABASE).write_bytes(b"scrambled" * 1000)
+    user.will_pick(study.folder)
+    user.click(user.window.welcome.open)
+    dialog = user.dialog()
+    assert dialog.windowTitle() == "This study is damaged"
+    user.submit(dialog)
+    user.qtbot.waitUntil(lambda: user.view is not None)
+    assert len(documents(user.view.study)) == 2
+
+
+def test_a_study_in_a_cloud_folder_is_pointed_out_and_moved(user, tmp_path):
+    with create_study(tmp_path / "OneDrive" / "Notes", Language.ENGLISH) as study:
+        import_rows(study, coded_rows(2))
+    user.window.open_study(study.folder)
+    user.settle()
+    assert "OneDrive copies" in user.view.safekeeper.text.text()
+    user.click(user.view.safekeeper.move_it)
+    user.click(user.dialog().ok)
+    assert "OneDrive may still hold a copy" in user.dialog().text()
+    assert user.view.study.folder == tmp_path / "labcoder studies" / "Notes"
+    assert len(documents(user.view.study)) == 2
+    assert not study.folder.exists()
+    assert not user.view.safekeeper.isVisible()
+
+
+def test_about_this_computer_holds_nothing_from_the_study(user, study, opened):
+    import torch
+
+    import_rows(study, coded_rows(2))
+    opened()
+    user.menu("About this computer")
+    user.submit(user.dialog())
+    copied = QApplication.clipboard().text()
+    assert re.search(rf"torch +{re.escape(torch.__version__)}", copied)
+    assert ("none that labcoder can use" in copied) != torch.accelerator.is_available()
+    assert not any(
+        text in copied for text in (str(study.folder), "note 0", coded_rows(1)[0]["text"])
+    )
+
+
+def test_help_opens_the_page_for_the_step_and_follows_links(user, opened):
+    opened()
+    for step in Step:
+        user.go(step)
+        user.press(Qt.Key.Key_F1)
+        manual = user.window.help
+        assert manual.reader.toPlainText().startswith(step.title)
+        manual.close()
+    manual.open_at("steps/code.md")
+    manual.follow(QUrl("../backups.md#when-something-fails"))
+    assert manual.contents.currentItem().text() == "Backups"
+    assert manual.reader.verticalScrollBar().value() > 0
+    user.qtbot.keyClicks(manual.search, "sbatch")
+    assert manual.reader.textCursor().selectedText() == "sbatch"
+
+
+def test_the_contents_reach_every_page_and_every_link_leads_somewhere():
+    pages = {page.path: page.text for page in manual_pages()}
+    assert set(pages) == set(manual_folder().rglob("*.md"))
+    for path, text in pages.items():
+        for name, place in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", text):
+            target = Path(path.parent / name).resolve() if name else path
+            assert target.exists(), (path.name, name)
+            if place:
+                headings = re.findall(r"^#+ (.*)", pages[target], re.MULTILINE)
+                assert place in map(anchor, headings), (path.name, name, place)
