@@ -32,6 +32,7 @@ def code(
     examples: str | None = None,
     colour: Annotated[str | None, Option(help=", ".join(COLOURS))] = None,
     key: Annotated[int | None, Option(min=1, max=9)] = None,
+    rename: Annotated[str | None, Option(metavar="NAME")] = None,
 ) -> None:
     """Add a yes/no code to the codebook, or change a code's entry."""
     given = {"summary": summary, "definition": definition, "rules": rules, "examples": examples}
@@ -41,6 +42,7 @@ def code(
         old = known.get(fold(name)) or codebook.add_code(opened, name)
         wording = replace(old.wording, **{k: v for k, v in given.items() if v is not None})
         new = replace(old, wording=wording, colour=colour or old.colour, key=str(key or old.key))
+        new = replace(new, name=rename or old.name)
         codebook.update_code(opened, new)
         print(f"{new.name}: revision {codes(opened)[new.id].revision}.")
 

@@ -14,6 +14,7 @@ Z_95 = 1.959964
 
 class IntervalMethod(StrEnum):
     DOCUMENTS = "resampling documents"
+    SENTENCES = "resampling sentences"
     FORMULA = "the large-sample formula"
 
 
@@ -46,6 +47,13 @@ def quadratic_kappa(table: Ints) -> float | None:
     """Kappa with weights (i - j)² over the declared levels, after Cohen (1968)."""
     steps = np.arange(len(table), dtype=float)
     return defined(kappas(table, np.subtract.outer(steps, steps) ** 2))
+
+
+def share_within(table: Ints, steps: int) -> float | None:
+    """The share of answers whose two scores are at most so many levels apart."""
+    levels = np.arange(len(table))
+    near = np.abs(np.subtract.outer(levels, levels)) <= steps
+    return float(table[near].sum() / table.sum()) if table.any() else None
 
 
 def mean_quadratic_kappa(first: Ints, second: Ints, items: Ints, levels: int) -> float | None:

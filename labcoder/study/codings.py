@@ -162,6 +162,11 @@ def imported_documents(study: Study) -> set[int]:
     return {document for (document,) in rows}
 
 
+def has_labels(study: Study, code: Code) -> bool:
+    sql = "SELECT 1 FROM coding WHERE code = ? AND action NOT IN undone LIMIT 1"
+    return bool(study.query(sql, code.id))
+
+
 def revision_in_use(study: Study, code: Code) -> bool:
     sql = "SELECT 1 FROM coding WHERE code = ? AND revision = ? LIMIT 1"
     return bool(study.query(sql, code.id, code.revision))

@@ -1,10 +1,11 @@
 """Memos, flags and examples on sentences."""
 
 from collections.abc import Iterable
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from labcoder.domain.codings import Note, NoteKind
 from labcoder.study.codings import next_stamp
+from labcoder.study.recuts import successors
 from labcoder.study.store import Study, new_id
 
 _COLUMNS = "id, segment, coder, kind, code, text, stamp"
@@ -30,7 +31,15 @@ def stored_notes(study: Study) -> list[Note]:
     ]
 
 
-def notes(study: Study) -> list[Note]:
-    """Those that hold now. An example belongs to its code, whoever chose it."""
-    latest = {(n.segment, n.kind, n.code or n.coder): n for n in stored_notes(study)}
+def live_notes(study: Study) -> list[Note]:
+    """Those that hold now. An example belongs to its code, whoever chose it.
+
+    A memo or flag follows its sentence through a split or join. An example does not, since its
+    label may no longer be true.
+    """
+    moved = (
+        n if n.code else replace(n, segment=successors(study, n.segment)[0])
+        for n in stored_notes(study)
+    )
+    latest = {(n.segment, n.kind, n.code or n.coder): n for n in moved}
     return [note for note in latest.values() if note.text]

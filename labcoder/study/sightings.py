@@ -35,3 +35,9 @@ def bases(study: Study, segments: Iterable[int]) -> dict[Key, Basis]:
             found[segment, code, coder] = Basis(basis)
             code = codebook.successors(study).get(code)
     return found
+
+
+def sighted_documents(study: Study) -> set[int]:
+    """Those in which coders' labels have been compared."""
+    sql = "SELECT DISTINCT document FROM sighting JOIN segment ON id = segment WHERE basis = ?"
+    return {document for (document,) in study.query(sql, Basis.AFTER_SEEING)}

@@ -27,6 +27,8 @@ class Look:
     judged: bool = False
     tags: tuple[tuple[str, str], ...] = ()
     """Text and colour."""
+    marks: tuple[str, ...] = ()
+    """Such as “flagged”."""
 
 
 class TextView(QTextEdit):
@@ -40,17 +42,16 @@ class TextView(QTextEdit):
         self.document().setDocumentMargin(16)
         self._size = self.font().pointSizeF() + points
         self._segments: Sequence[Segment] = []
-        self._left_out: Collection[Origin] = ()
         self._looks: list[Look] = []
         self._starts: list[int] = []
         self._ends: list[int] = []
 
     def show_segments(
-        self, segments: Sequence[Segment], left_out: Collection[Origin], marked: bool = False
+        self, segments: Sequence[Segment], left_out: Collection[Origin] = (), marked: bool = False
     ) -> None:
         """`marked` shows where sentences were split."""
         self.clear()
-        self._segments, self._left_out = segments, left_out
+        self._segments = segments
         self._looks, self._starts, self._ends = [Look()] * len(segments), [], []
         cursor, block, gap = QTextCursor(self.document()), QTextBlockFormat(), self._plain()
         block.setLineHeight(125, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
@@ -87,7 +88,10 @@ class TextView(QTextEdit):
                 self._ends[index] = cursor.position()
         cursor.endEditBlock()
 
-    def highlight(self, index: int) -> None:
+    def highlight(self, index: int | None) -> None:
+        if index is None:
+            self.setExtraSelections([])
+            return
         selection, colours = QTextEdit.ExtraSelection(), theme.colours()
         cursor, style = QTextCursor(self.document()), QTextCharFormat()
         start = self._starts[index]
@@ -125,7 +129,7 @@ class TextView(QTextEdit):
 
     def _write(self, cursor: QTextCursor, index: int) -> None:
         segment, look, style = self._segments[index], self._looks[index], self._plain()
-        left_out = segment.origin in self._left_out
+        left_out = not segment.counted
         style.setFontItalic(left_out)
         if segment.origin is Origin.HEADING:
             style.setFontWeight(QFont.Weight.DemiBold)
@@ -141,7 +145,7 @@ class TextView(QTextEdit):
         if look.judged and not look.tags:
             small.setForeground(QColor(theme.colours().muted))
             cursor.insertText("\xa0✓", small)
-        for text, colour in look.tags:
+        for text, colour in (*look.tags, *((mark, theme.colours().caution) for mark in look.marks)):
             cursor.insertText("\xa0", self._plain())
             small.setBackground(QColor(colour))
             small.setForeground(QColor("white" if qGray(QColor(colour).rgb()) < 125 else "black"))

@@ -1,174 +1,102 @@
 """Coding by hand, one sentence at a time."""
 
-from dataclasses import dataclass, replace
-from enum import Enum
+from collections.abc import Collection, Mapping, Sequence
 
-import numpy as np
-
-from labcoder.domain.arrays import Flags, Ints
-from labcoder.domain.codes import NO, UNREAD, YES, Code, CodeKind, Item
-from labcoder.domain.codings import Coding
-from labcoder.domain.names import fold
-from labcoder.study import codebook, codings, documents, samples
-from labcoder.study.coders import current_coder
-from labcoder.study.settings import recall, remember
+from labcoder.domain.arrays import Ints
+from labcoder.domain.codes import NO, UNREAD, YES, Code, CodeKind, item_levels
+from labcoder.domain.codings import Basis, Coding
+from labcoder.domain.errors import UserError
+from labcoder.study import codings
+from labcoder.study.settings import remember
+from labcoder.study.sightings import add_sightings
 from labcoder.study.store import Change, Study
+from labcoder.workflows.revisions import outdated_codes
+from labcoder.workflows.route import Filter, Scope, Show, WorkQueue
+from labcoder.workflows.walk import Walk
+
+__all__ = ["CodingSession", "Filter", "Scope", "Show", "WorkQueue", "level_keys"]
+
+_SPARE_KEYS = "qwrtyuiopdgklzxcvb"
+"""For scales of more than ten levels: the letters that the Code page has no other use for."""
 
 
-class Scope(Enum):
-    SAMPLE = "The sample"
-    SHARED = "Coded by someone else"
-    ALL = "All documents"
+def level_keys(code: Code, levels: Sequence[int]) -> dict[str, int]:
+    """A level that is a digit has that key. Others are counted, from 0 if the lowest is 0 or no."""
+    names = [code.levels[level] for level in levels]
+    if all(name in tuple("0123456789") for name in names):
+        return dict(zip(names, levels, strict=True))
+    digits = "0123456789" if names[0] == "0" or code.kind is CodeKind.PRESENCE else "1234567890"
+    return dict(zip(digits + _SPARE_KEYS, levels, strict=False))
 
 
-class Show(Enum):
-    ALL = "All sentences"
-    UNCODED = "Not yet coded"
-    NO_CODE = "Coded as none"
-
-
-@dataclass(frozen=True)
-class Filter:
-    scope: Scope = Scope.SAMPLE
-    show: Show | tuple[int, int] = Show.ALL
-    """A pair is a code's id and one of its levels."""
-    search: str = ""
-
-
-class CodingSession:
-    """The current coder's place and labels. It never reads another coder's labels.
-
-    Call `sync` after the study has changed; the session's own writes cost no reload.
-    """
+class CodingSession(Walk):
+    """Stores each judgement with how it was made. The session's own writes cost no reload."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study
-        self.filter = Filter()
-        self.row: int | None = None
-        """The highlighted sentence's row in the layout."""
-        self._stale = Change.ALL
-        self._writing = False
-        self._drawn: int | None = None
-        study.listeners.insert(0, self._note)
-        self.sync()
+        self._suggestions: tuple[Ints, Mapping[int, Ints]] | None = None
+        self._suggested: set[int] = set()
+        """The segments for which a suggestion was shown."""
+        self._turn = (0, 0)
+        """A segment, and how many of its scales she has scored since she came to it."""
+        super().__init__(study)
 
-    def sync(self) -> None:
-        stale, self._stale = self._stale & ~Change.RUNS, Change(0)
-        if not stale:
-            return
-        coder = current_coder(self.study)
-        assert coder
-        self.coder = coder
-        self.layout = documents.layout(self.study)
-        self.codes = list(codebook.codes(self.study).values())
-        # Column by column in memory, which makes `judged` quick enough for every keystroke.
-        self.labels = np.full((len(self.layout), len(self.codes)), UNREAD, np.int16, order="F")
-        for column, code in enumerate(self.codes):
-            self.labels[:, column] = codings.coder_labels(self.study, code, coder)
-        if stale != Change.LABELS:
-            self._return_to_place()
+    def work_through(self, queue: WorkQueue) -> None:
+        """Go through a queue's sentences only, until a filter is set or another one is opened."""
+        self.queue, self.filter = queue, Filter(self.filter.scope)
+        if not self._follow_queue():
+            self.set_filter(self.filter)
+            raise UserError(f"{queue.title}: there is nothing to go through.")
+        self._load()
+        # Being in the queue says something about a label, so the one that she gave blind is final.
+        seen = [
+            (int(self.layout.segments[row]), code.id, self.coder.id)
+            for row in self.route.order.tolist()
+            for code, level in zip(self.codes, self._unaided[row], strict=True)
+            if level != UNREAD and queue.code in (None, code.id)
+        ]
+        if add_sightings(self.study, seen, Basis.MODEL_HELP):
+            self.study.limit_undo()
+        self.go_to(int(self.route.order[0]))
 
-    def set_filter(self, new: Filter) -> None:
-        """What matches is fixed now, so that a sentence can be gone back to once it is coded."""
-        within = self.documents_in(new.scope)
-        self.filter = new if within else replace(new, scope=Scope.ALL)
-        self.documents = within or list(self.layout.spans)
-        spans = [self.layout.spans[document] for document in self.documents]
-        rows = np.array([row for span in spans for row in range(span.start, span.stop)], np.int64)
-        self._order = rows[self.layout.counted[rows]]
-        self._firsts = np.flatnonzero(np.diff(self.layout.documents[self._order], prepend=-1))
-        matches = self._shown(new.show)
-        if wanted := fold(new.search):
-            matches &= np.array(
-                [wanted in fold(text) for text in documents.texts(self.study)], bool
-            )
-        self._rank = np.full(len(self.layout), -1)
-        self._rank[self._order] = np.arange(len(self._order))
-        self._matches = np.flatnonzero(matches[self._order])
-        """Ranks in the coding order."""
-        in_scope = self.row is not None and self._rank[self.row] >= 0
-        if self.match_number is None and (self.matches or not in_scope):
-            candidates = self._order[self._matches] if self.matches else self._order
-            self.row = next(iter(candidates.tolist()), None)
-
-    def documents_in(self, scope: Scope) -> list[int]:
-        if scope is Scope.SAMPLE:
-            return samples.sample(self.study)
-        if scope is Scope.SHARED:
-            coded = codings.documents_coded_by_others(self.study, self.coder)
-            order = dict.fromkeys([*samples.sample(self.study), *self.layout.spans])
-            return [document for document in order if document in coded]
-        return list(self.layout.spans)
+    def extend_queue(self, segments: Collection[int]) -> None:
+        """Replace the uncoded rest of the queue, past the sentence that she is reading."""
+        assert self.queue
+        rows, judged = self.route.order.tolist(), self.judged()
+        last = max((n for n, row in enumerate(rows) if judged[row] or row == self.row), default=-1)
+        kept = self.layout.segments[rows[: last + 1]].tolist()
+        self.queue = WorkQueue(self.queue.title, (*kept, *segments), self.queue.code)
+        self._follow_queue()
 
     @property
-    def _place_key(self) -> str:
-        return f"place {self.coder.id}"
+    def hint(self) -> str:
+        hints = dict(zip(self.queue.segments, self.queue.hints, strict=False)) if self.queue else {}
+        return hints.get(self.segment, "")
 
-    @property
-    def has_place(self) -> bool:
-        return recall(self.study, self._place_key) is not None
+    def suggest(self, segments: Ints | None, levels: Mapping[int, Ints]) -> None:
+        """For each code, a model's level for each of the segments. None turns suggestions off."""
+        self._suggestions = None if segments is None else (segments, levels)
 
-    @property
-    def document(self) -> int | None:
-        return None if self.row is None else int(self.layout.documents[self.row])
+    def suggestion(self) -> dict[Code, int]:
+        """For the codes that she has not judged here. Asking counts as having been shown it."""
+        if self.row is None or self.blind[self.row] or not self._suggestions:
+            return {}
+        segments, levels = self._suggestions
+        found = (segments == self.segment).nonzero()[0]
+        offered = {
+            code: int(levels[code.id][found[0]])
+            for code, own in zip(self.codes, self.labels[self.row], strict=True)
+            if len(found) and own == UNREAD and code.id in levels
+        }
+        offered = {code: x for code, x in offered.items() if x in self.levels_of(code)}
+        if offered:
+            self._suggested.add(self.segment)
+        return offered
 
-    @property
-    def item(self) -> Item | None:
-        items = codebook.items(self.study)
-        return None if self.row is None else items.get(int(self.layout.items[self.row]))
-
-    @property
-    def matches(self) -> int:
-        return len(self._matches)
-
-    @property
-    def match_number(self) -> int | None:
-        """The highlighted sentence's place among the matches, from 1."""
-        here = -1 if self.row is None else self._rank[self.row]
-        found = np.flatnonzero(self._matches == here)
-        return int(found[0]) + 1 if len(found) else None
-
-    def judged(self) -> Flags:
-        return np.asarray((self.labels != UNREAD).all(axis=1) & bool(self.codes))
-
-    def progress(self) -> tuple[int, int]:
-        """Documents finished, and documents to code."""
-        unfinished = np.logical_or.reduceat(~self.judged()[self._order], self._firsts)
-        return int((~unfinished).sum()), len(self._firsts)
-
-    def go_to(self, row: int) -> None:
-        """Any sentence that counts. Going outside the sample widens the session to all."""
-        if self.layout.counted[row]:
-            self.row = row
-            if self._rank[row] < 0:
-                self.set_filter(Filter(Scope.ALL))
-            remember(self.study, self._place_key, int(self.layout.segments[row]))
-
-    def go_to_segment(self, segment: int) -> None:
-        row = int(self.layout.rows_of(np.array([segment]))[0])
-        if row >= 0:
-            self.go_to(row)
-
-    def go_to_document(self, document: int) -> bool:
-        """To its first uncoded sentence, else its first."""
-        rows = np.flatnonzero(self.layout.within([document]))
-        return self._go(rows[~self.judged()[rows]]) or self._go(rows)
-
-    def step(self, direction: int) -> bool:
-        """To the next or previous match; False at either end."""
-        return self._go(self._order[self._beyond(self._matches, direction)])
-
-    def step_document(self, direction: int) -> bool:
-        owners = self.layout.documents[self._order[self._beyond(self._matches, direction)]]
-        others = owners[owners != self.document]
-        if not len(others):
-            return False
-        rows = self._order[self._matches]
-        return self._go(rows[self.layout.documents[rows] == others[0]])
-
-    def next_uncoded(self) -> bool:
-        ranks = np.flatnonzero(~self.judged()[self._order])
-        return self._go(self._order[np.append(self._beyond(ranks, 1), ranks)])
+    def accept_suggestion(self) -> bool:
+        offered = self.suggestion()
+        if not offered:
+            raise UserError("There is no suggestion for this sentence.")
+        return self._store(self._unticked() | offered, go_on=True)
 
     def toggle(self, code: Code) -> None:
         """Yes and no swap; a code with levels takes its next one."""
@@ -182,83 +110,99 @@ class CodingSession:
             self.set_level(code, next((x for x in allowed if x > level), allowed[0]))
 
     def levels_of(self, code: Code) -> list[int]:
-        own = self.item.levels if self.item and code.kind is CodeKind.SCALE else ()
-        shared = [index for index, level in enumerate(code.levels) if level in own]
-        return shared or list(range(len(code.levels)))
+        return item_levels(code, self.item)
 
     def set_level(self, code: Code, level: int) -> None:
         self._store({code: level})
 
+    @property
+    def scales(self) -> list[Code]:
+        """Those with one key for each level: an answer's, or all if there is no other code."""
+        scales = [code for code in self.codes if code.kind is CodeKind.SCALE]
+        return scales if self.item or scales == self.codes else []
+
+    @property
+    def scale(self) -> Code | None:
+        """The one that the next key scores."""
+        return self.scales[self._scored % len(self.scales)] if self.scales else None
+
+    def level_keys(self, code: Code) -> dict[str, int]:
+        return level_keys(code, self.levels_of(code))
+
+    def score(self, code: Code, level: int) -> bool:
+        """After an answer's last scale, go on. False if there is nothing to go on to."""
+        segment, turn = self.segment, self.scales.index(code) + 1
+        self._turn = (segment, turn % len(self.scales))
+        if turn < len(self.scales):
+            self._store({code: level}, again=[code] if self.queue else [])
+            return True
+        return self._store(self._unticked() | {code: level}, go_on=True, again=self._to_confirm())
+
     def accept(self) -> bool:
         """Keep the ticks, say no to the other codes, and move on."""
-        self._store(self._unticked())
-        return self.step(1)
+        return self._store(self._unticked(), go_on=True, again=self._to_confirm())
 
     def none_of_these(self) -> bool:
-        self._store({code: NO for code in self.codes if code.kind is CodeKind.PRESENCE})
-        return self.step(1)
+        levels = {code: NO for code in self.codes if code.kind is CodeKind.PRESENCE}
+        return self._store(levels, go_on=True, again=self._to_confirm())
+
+    @property
+    def _scored(self) -> int:
+        return self._turn[1] if self._turn[0] == self.segment else 0
 
     def _unticked(self) -> dict[Code, int]:
         levels = zip(self.codes, self.labels[self.row or 0], strict=True)
         return {c: NO for c, level in levels if c.kind is CodeKind.PRESENCE and level == UNREAD}
 
-    def _store(self, levels: dict[Code, int]) -> None:
-        if self.row is None:
-            return
-        own, segment = self.labels[self.row], int(self.layout.segments[self.row])
-        changed = {c: level for c, level in levels.items() if own[self.codes.index(c)] != level}
-        if not changed:
-            return
-        new = [Coding(segment, c.id, self.coder.id, c.levels[x]) for c, x in changed.items()]
+    def _to_confirm(self) -> list[Code]:
+        """The labels that she is here to review, which are stored again even if they stay."""
+        if self.queue:
+            return [code for code in self.codes if self.queue.code in (None, code.id)]
+        if self.filter.show is Show.OUTDATED:
+            return outdated_codes(self.study, self.segment, self.coder)
+        return []
+
+    def _basis(self, row: int, column: int) -> Basis:
+        if self.queue or self.labels[row, column] != self._unaided[row, column]:
+            return Basis.MODEL_HELP
+        if self.segment in self._suggested and not self.blind[row]:
+            return Basis.MODEL_HELP
+        example = (self.segment, self.codes[column].id) in self._others_examples
+        return Basis.AFTER_SEEING if example else Basis.BLIND
+
+    def _store(
+        self, levels: Mapping[Code, int], go_on: bool = False, again: Collection[Code] = ()
+    ) -> bool:
+        """One transaction holds the labels and the place. Returns whether she moved on."""
+        row, segment = self.row, self.segment
+        if row is None:
+            return False
+        new = {}
+        for column, code in enumerate(self.codes):
+            old = int(self.labels[row, column])
+            level = levels.get(code, old)
+            if level != old or (code in again and level != UNREAD):
+                new[column] = (code, level, self._basis(row, column))
+        if not new:
+            return go_on and self.step(1)
+        ahead = self.route.beyond(row, 1)[: int(go_on)]
+        made = [
+            Coding(segment, c.id, self.coder.id, c.levels[x], how) for c, x, how in new.values()
+        ]
         self._writing = True
         try:
             with self.study.action("code a sentence", Change.LABELS, segment=segment):
-                codings.add_codings(self.study, new, self.codes)
-                remember(self.study, self._place_key, segment)
-                own[[self.codes.index(code) for code in changed]] = list(changed.values())
+                codings.add_codings(self.study, made, self.codes)
+                for column, (_, level, basis) in new.items():
+                    self.labels[row, column] = level
+                    if basis is not Basis.MODEL_HELP:
+                        self._unaided[row, column] = level
+                self.row = int(ahead[0]) if len(ahead) else row
+                remember(self.study, self._place_key, self.segment)
         except Exception:
+            self.row = row
             self._stale |= Change.LABELS
             raise
         finally:
             self._writing = False
-
-    def _note(self, change: Change) -> None:
-        if not self._writing:
-            self._stale |= change
-
-    def _shown(self, show: Show | tuple[int, int]) -> Flags:
-        if isinstance(show, tuple):
-            code, level = show
-            return np.asarray(self.labels[:, [c.id for c in self.codes].index(code)] == level)
-        if show is Show.NO_CODE:
-            presence = [code.kind is CodeKind.PRESENCE for code in self.codes]
-            return np.asarray((self.labels[:, presence] == NO).all(axis=1))
-        return ~self.judged() if show is Show.UNCODED else np.ones(len(self.layout), bool)
-
-    def _return_to_place(self) -> None:
-        """To where this coder stopped, unless a sample was drawn since: work goes on there."""
-        drawn = samples.sample(self.study)
-        is_new = self._drawn is not None and len(drawn) > self._drawn
-        self._drawn = len(drawn)
-        place = recall(self.study, self._place_key) or 0
-        row = int(self.layout.rows_of(np.array([place]))[0])
-        self.row = None
-        self.set_filter(Filter(Scope.SAMPLE if is_new else self.filter.scope))
-        if row >= 0 and self.layout.counted[row] and not is_new:
-            self.row = row
-            if self._rank[row] < 0:
-                self.set_filter(Filter(Scope.ALL))
-        else:
-            self.row = next(iter(self._order[~self.judged()[self._order]].tolist()), self.row)
-            if is_new and self.row is not None:
-                self.go_to(self.row)
-
-    def _beyond(self, ranks: Ints, direction: int) -> Ints:
-        """The ranks past the highlighted sentence, nearest first."""
-        here = -1 if self.row is None else self._rank[self.row]
-        return ranks[ranks > here] if direction > 0 else ranks[ranks < here][::-1]
-
-    def _go(self, rows: Ints) -> bool:
-        if len(rows):
-            self.go_to(int(rows[0]))
-        return bool(len(rows))
+        return bool(len(ahead))

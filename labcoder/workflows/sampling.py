@@ -10,7 +10,7 @@ from labcoder.domain.runs import check_seed
 from labcoder.domain.sampling import Draw, Placement, Side
 from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
 from labcoder.study import samples
-from labcoder.study.codings import coded_documents
+from labcoder.study.codings import blindly_coded_documents
 from labcoder.study.documents import document_attributes, documents, layout
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, new_id
@@ -25,12 +25,12 @@ def stratum_of(document: Document, by: Sequence[str]) -> str:
 
 
 def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
-    """The stratum of each document that has been neither drawn nor fully coded."""
+    """The stratum of each document that has been neither drawn nor fully coded blind."""
     by = [
         find_name(name, document_attributes(study), "attribute of whole documents") for name in by
     ]
     rows = layout(study)
-    taken = set(samples.sample(study)) | coded_documents(study)[1]
+    taken = set(samples.sample(study)) | blindly_coded_documents(study)[1]
     codable = set(rows.documents[rows.counted].tolist()) - taken
     free = [document for document in documents(study).values() if document.id in codable]
     strata = (stratum_of(document, by) for document in free)
@@ -38,6 +38,10 @@ def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
 
 
 def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
+    return store_draw(study, new_draw(study, by, each, seed))
+
+
+def new_draw(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
     check_seed(seed)
     if each < 1:
         raise UserError("Draw at least one document from each group.")
@@ -45,19 +49,22 @@ def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
     if not strata:
         raise UserError("No document is left to draw: all are coded or in the sample already.")
     drawn = tuple(stratified_sample(strata, each, seed))
-    return store_draw(study, Draw(new_id(), seed, tuple(by), strata, drawn))
+    return Draw(new_id(), seed, tuple(by), strata, drawn)
 
 
 def store_draw(study: Study, draw: Draw) -> Draw:
     """With its part of the hold-out."""
-    parts = max(len(draw.by) - 1, 0)
-    new = place(
-        study, {d: tuple(draw.strata[d].split(JOINT, parts)) for d in draw.drawn}, draw.seed
-    )
+    new = place_drawn(study, draw)
     with study.action("draw a sample", Change.SAMPLES):
         samples.add_draw(study, draw)
         samples.add_placements(study, new)
     return draw
+
+
+def place_drawn(study: Study, draw: Draw) -> dict[int, Placement]:
+    parts = max(len(draw.by) - 1, 0)
+    strata = {d: tuple(draw.strata[d].split(JOINT, parts)) for d in draw.drawn}
+    return place(study, strata, draw.seed)
 
 
 def units(study: Study) -> list[Unit]:
@@ -99,12 +106,15 @@ def makes_groups(values: Collection[str], documents: int) -> bool:
 def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
     """Sides for documents that were coded outside a draw, spread over their attributes' values.
 
-    The seed is not the training's, so that trying seeds cannot shop for a kind hold-out.
+    The seed is not the training's, so that trying seeds cannot shop for a kind hold-out. What was
+    coded only with a model's help can test nothing, and is for training.
     """
-    chosen = [document for document in documents(study).values() if document.id in coded]
+    blind, placed = blindly_coded_documents(study)[0], samples.placements(study)
+    chosen = [d for d in documents(study).values() if d.id in coded and d.id in blind]
     names = document_attributes(study)
     values = {name: [fold(d.attributes.get(name, "")) for d in chosen] for name in names}
     groups = [own for own in values.values() if makes_groups(set(own), len(chosen))]
     groups.sort(key=lambda own: len(set(own)))
     strata = {d.id: tuple(own[index] for own in groups) for index, d in enumerate(chosen)}
-    return place(study, strata, seed=len(samples.placements(study)))
+    helped = (d for d in coded if d not in blind and d not in placed)
+    return dict.fromkeys(helped, Placement(Side.TRAINING)) | place(study, strata, seed=len(placed))

@@ -67,14 +67,14 @@ def test_searching_codes_nothing_and_leads_to_each_match(user, page):
     user.keys("FELL ")
     user.press(Key.Key_Return)
     user.press(Key.Key_Right)
-    assert (highlighted(page), page.found.text()) == (TEXTS[3], "2 of 2 sentences")
+    assert (highlighted(page), page.filters.found.text()) == (TEXTS[3], "2 of 2 sentences")
     assert stored(page) == [[-1, -1]] * 4
 
 
 def test_a_filter_shows_what_has_a_code(user, page):
     user.keys(" 2  ")
-    user.choose(page.shown, "Claim")
-    assert (highlighted(page), page.found.text()) == (TEXTS[1], "1 of 1 sentence")
+    user.choose(page.filters.shown, "Claim")
+    assert (highlighted(page), page.filters.found.text()) == (TEXTS[1], "1 of 1 sentence")
 
 
 def test_the_mouse_picks_a_sentence_and_ticks_a_code(user, page):

@@ -1,15 +1,18 @@
-"""Adding a code."""
+"""Adding a code or an item, and merging codes."""
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
-from labcoder.domain.codes import Code, CodeKind
+from labcoder.domain.codes import Code, CodeKind, Item
 from labcoder.domain.names import comma_list
+from labcoder.formats.scales import parse_scale
+from labcoder.study.codebook import codes
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
-from labcoder.ui.widgets import Choice
-from labcoder.workflows.codebook import add_code
+from labcoder.ui.widgets import Choice, column, literal, named
+from labcoder.workflows.codebook import add_code, merge_codes
+from labcoder.workflows.items import SCALES, add_item
 
 KINDS = {
     CodeKind.PRESENCE: "Yes or no",
@@ -20,7 +23,7 @@ KINDS = {
 
 class NewCodeDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, then: Callable[[Code], object]) -> None:
-        intro = "A new code starts unread in every sentence. Models learn yes/no codes."
+        intro = "A new code starts unread in every sentence."
         super().__init__(parent, "Add a code", intro, "Add")
         self._study, self._then = study, then
         self.name = self.add_line("Name", hint="Comparison")
@@ -30,8 +33,55 @@ class NewCodeDialog(FormDialog):
         self._update()
 
     def commit(self) -> None:
-        levels = comma_list(self.levels.text())
+        read = parse_scale if self.kind.value is CodeKind.SCALE else comma_list
+        levels = read(self.levels.text())
         self._then(add_code(self._study, self.name.text(), self.kind.value, levels))
 
     def _update(self) -> None:
         self.form.setRowVisible(self.levels, self.kind.value is not CodeKind.PRESENCE)
+
+
+class NewItemDialog(FormDialog):
+    def __init__(self, parent: QWidget, study: Study, then: Callable[[Item], object]) -> None:
+        intro = (
+            "An item is a question with its own rubric and scale. Imported answers join it if "
+            "their item has the same name."
+        )
+        super().__init__(parent, "Add an item to score", intro, "Add")
+        self._study, self._then = study, then
+        self.name = self.add_line("Name", hint="Q1")
+        self.scale = scale_box()
+        self.scale.setCurrentText("0 to 3")
+        self.form.addRow("Scale", self.scale)
+
+    def commit(self) -> None:
+        self._then(add_item(self._study, self.name.text(), self.scale.currentText()))
+
+
+class MergeCodesDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, study: Study, first: Code, then: Callable[[Code], object]
+    ) -> None:
+        intro = (
+            "A sentence has the merged code if it has any of these. They are retired with all "
+            "their labels, and bringing one back takes the merge apart again."
+        )
+        super().__init__(parent, "Merge codes", intro, "Merge")
+        self._study, self._then = study, then
+        self.name = self.add_line("Name", first.name)
+        able = (code for code in codes(study).values() if code.kind is CodeKind.PRESENCE)
+        self.parts = {code: QCheckBox(literal(code.name)) for code in able}
+        self.parts[first].setChecked(True)
+        self.form.addRow("Codes", column(*self.parts.values()))
+
+    def commit(self) -> None:
+        chosen = [code for code, box in self.parts.items() if box.isChecked()]
+        self._then(merge_codes(self._study, chosen, self.name.text()))
+
+
+def scale_box() -> QComboBox:
+    """The usual scales, or any that she types."""
+    box = named(QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert), "Scale")
+    box.addItems(SCALES)
+    box.setCompleter(None)  # type: ignore[arg-type]
+    return box

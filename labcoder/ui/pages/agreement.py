@@ -1,20 +1,22 @@
 """The Agreement page."""
 
-from labcoder.domain.phrases import count, figure
-from labcoder.domain.tables import Cell, Table
-from labcoder.figures.agreement import kappa_chart, pair_chart
-from labcoder.stats.results import CodeAgreement, PairAgreement
+from PySide6.QtWidgets import QTabWidget
+
+from labcoder.domain.phrases import count
+from labcoder.domain.sampling import Round
 from labcoder.study.coders import coders
+from labcoder.study.handouts import home_study
+from labcoder.study.samples import rounds
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
+from labcoder.ui.dialogs.new_round import NewRoundDialog
 from labcoder.ui.dialogs.study import add_coder
+from labcoder.ui.pages.agreement_figures import ByItem, Pairs, Together
+from labcoder.ui.pages.agreement_rounds import Rounds
+from labcoder.ui.pages.agreement_settle import Settle
 from labcoder.ui.pages.page import Page
-from labcoder.ui.plots.chart_view import ChartView
-from labcoder.ui.tables import TableView
-from labcoder.ui.widgets import Notice, column, row
-from labcoder.workflows.agreement import agreement
-
-_HEADER = ("Code", "Coders", "Shared sentences", "Same label", "Cohen’s kappa", "95% interval")
+from labcoder.ui.widgets import Choice, button, column, named
+from labcoder.workflows.reliability import reliability
 
 
 class AgreementPage(Page):
@@ -22,66 +24,83 @@ class AgreementPage(Page):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "How well the coders agree", explanations.AGREEMENT)
-        self._pairs: list[tuple[CodeAgreement, PairAgreement]] = []
-        self.table, self.note = TableView("Agreement"), Notice("info")
-        self.table.selectionModel().selectionChanged.connect(self._show_pair)
-        self.pair = ChartView(desk, "The two coders’ table", compact=True)
-        self.kappas = ChartView(desk, "Kappa for each code", compact=True)
-        charts = row(self.pair, self.kappas)
-        self.set_body(column(self.table, self.note, charts, grow=charts))
+        self.scope = Choice("What to compare", self.refresh)
+        self.scope.setMinimumContentsLength(20)
+        self.start = button("Start a round…", self._start, "plus")
+        self.header.addWidget(self.scope)
+        self.header.addWidget(self.start)
+        self.pairs, self.together, self.items = Pairs(desk), Together(), ByItem(desk)
+        self.settle, self.rounds = Settle(desk), Rounds(desk)
+        self.table, self.note, self.pair = self.pairs.table, self.pairs.note, self.pairs.pair
+        self.tabs = named(QTabWidget(), "Agreement")
+        for title, tab in {
+            "Pairs of coders": self.pairs,
+            "All coders": self.together,
+            "By item": self.items,
+            "Settle disagreements": self.settle,
+            "Rounds and packets": self.rounds,
+        }.items():
+            self.tabs.addTab(tab, title)
+        self._refreshing = False
+        self.tabs.currentChanged.connect(self._turn)
+        self.set_body(column(self.tabs))
 
     def state(self) -> str:
-        return count(len(coders(self.study)), "coder")
+        said, number = count(len(coders(self.study)), "coder"), len(rounds(self.study))
+        return f"{said}, {count(number, 'round')}" if number else said
+
+    def enter(self) -> None:
+        if self.tabs.currentWidget() is self.settle:
+            self._turn()
 
     def refresh(self) -> None:
-        results = agreement(self.study)
-        self._pairs = [(result, pair) for result in results for pair in result.pairs]
+        every = rounds(self.study)
+        scopes = [("Everything coded twice", ()), *((own.name, (own.id,)) for own in every)]
+        scopes += [("All rounds together", tuple(own.id for own in every))] if every[1:] else []
+        self.scope.offer(scopes)
+        self.scope.setVisible(bool(every) and not home_study(self.study))
+        self.start.setVisible(not home_study(self.study))
         if len(coders(self.study)) < 2:
             self.show_empty(
                 "Agreement needs a second coder",
-                "A colleague codes some of the same documents without seeing your labels. "
-                "This page then shows how well the two of you agree.",
+                "A colleague codes some of the same documents without seeing your labels, at this "
+                "computer or her own. This page then shows how well the two of you agree.",
                 "Add a coder…",
                 lambda: add_coder(self, self.study, lambda: self.desk.go(Step.CODE)),
             )
-        elif not self._pairs:
-            self.show_empty(
-                "No code has been used by two coders yet",
-                "On the Code page, choose “Coded by someone else” to find documents to share.",
-                "Go to Code",
-                Step.CODE,
-            )
+            return
+        self.show_body()
+        chosen = [own for own in every if own.id in self.scope.value]
+        if self.tabs.currentWidget() is self.settle and self.settle.is_under_way(chosen):
+            self.settle.refresh()
         else:
-            self.show_body()
-            rows = [_row(result, pair) for result, pair in self._pairs]
-            self.table.show_table(Table(_HEADER, rows))
-            self.table.setFixedHeight(36 + 28 * min(len(rows), 5))
-            self.kappas.show_chart(kappa_chart(results), "No kappa is defined yet.")
-            self._show_pair()
+            self._show_tab(chosen)
 
-    def _show_pair(self) -> None:
-        result, pair = self._pairs[max(self.table.currentIndex().row(), 0)]
-        self.pair.show_chart(pair_chart(result.code, pair) if pair.n else None, pair.note)
-        said = [
-            f"{result.code.name}: {count(result.open_disagreements, 'open disagreement')}, where "
-            "the primary coder’s label is used.",
-            f"The interval is from {pair.interval.method}." if pair.interval else pair.note,
-        ]
-        if pair.qwk is not None:
-            said.append(f"Quadratic weighted kappa: {figure(pair.qwk)}.")
-        if pair.by_level:
-            levels = (f"{level} {figure(part.kappa)}" for level, part in pair.by_level.items())
-            said.append(f"Kappa for each category: {', '.join(levels)}.")
-        self.note.say(" ".join(said))
+    def _show_tab(self, chosen: list[Round]) -> None:
+        results = reliability(self.study, chosen)
+        compared = any(own.sentences for own in results)
+        wanted = {
+            self.pairs: any(own.by_pair.pairs for own in results),
+            self.together: compared,
+            self.items: any(own.by_item for own in results),
+            self.settle: compared,
+        }
+        self._refreshing = True
+        for tab, shown in wanted.items():
+            self.tabs.setTabVisible(self.tabs.indexOf(tab), shown)
+        self._refreshing = False
+        current = self.tabs.currentWidget()
+        if isinstance(current, Pairs | Together | ByItem):
+            current.show_results(results)
+        elif current is self.settle:
+            self.settle.begin(chosen)
+        else:
+            self.rounds.refresh()
 
+    def _turn(self) -> None:
+        if not self._refreshing:
+            self.settle.end()
+            self.refresh()
 
-def _row(result: CodeAgreement, pair: PairAgreement) -> list[Cell]:
-    interval = pair.interval
-    return [
-        result.code.name,
-        " and ".join(pair.coders),
-        f"{pair.n:,} in {count(pair.documents, 'document')}",
-        f"{pair.table.trace() / pair.n:.1%}" if pair.n else None,
-        figure(pair.kappa),
-        f"{interval.low:.2f} to {interval.high:.2f}" if interval else None,
-    ]
+    def _start(self) -> None:
+        NewRoundDialog(self, self.desk, lambda: self.tabs.setCurrentWidget(self.rounds)).open()

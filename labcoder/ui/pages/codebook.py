@@ -2,22 +2,21 @@
 
 from dataclasses import astuple, replace
 
-from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QStackedWidget
 
-from labcoder.domain.codes import COLOURS, KEYS, Code, CodeKind, Wording
+from labcoder.domain.codes import COLOURS, KEYS, Code, CodeKind, Item, Wording
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
-from labcoder.study.codebook import codes
+from labcoder.study.codebook import codes, items
 from labcoder.ui.desk import Desk, Step
-from labcoder.ui.dialogs.new_code import KINDS, NewCodeDialog
-from labcoder.ui.messages import confirm
+from labcoder.ui.dialogs.new_code import NewCodeDialog, NewItemDialog
+from labcoder.ui.pages.codebook_item import PAUSE, ItemEntry, text_box
+from labcoder.ui.pages.codebook_list import EntryList
+from labcoder.ui.pages.codebook_upkeep import RetiredEntry, Upkeep
 from labcoder.ui.pages.page import Page
-from labcoder.ui.widgets import Choice, Notice, button, card, column, label, named, row, swatch
-from labcoder.workflows.codebook import remove_code, update_code
-
-_PAUSE = 600
-"""Milliseconds without typing after which the entry is stored."""
+from labcoder.ui.widgets import Choice, Notice, button, card, column, label, row, swatch
+from labcoder.workflows.codebook import update_code
 
 
 class CodebookPage(Page):
@@ -26,25 +25,27 @@ class CodebookPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Codebook")
         self._code: Code | None = None
-        self._timer = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._timer = QTimer(self, singleShot=True, interval=PAUSE)
         self._timer.timeout.connect(self._store)
         self.add = button("Add a code…", self._add, "plus")
+        self.add_item = button("Add an item to score…", self._add_item, "plus")
         self.header.addWidget(self.add)
-        self.list = named(QListWidget(), "Codes")
-        self.list.setFixedWidth(240)
-        self.list.currentRowChanged.connect(self._select)
+        self.header.addWidget(self.add_item)
+        self.list = EntryList(self.study, self._open)
+        self.item, self.retired = ItemEntry(self.study), RetiredEntry(self.study)
+        self.upkeep = Upkeep(desk, self.wrap_up, self._open)
         self.name = QLineEdit()
         self.summary = QLineEdit(placeholderText="One line, shown while coding")
-        self.definition = _box("What the code means")
-        self.rules = _box("What counts and what does not, one rule on each line")
-        self.examples = _box("Sentences that have the code, and near misses")
-        self.levels = _box("One level on each line, lowest first")
+        self.definition = text_box("What the code means")
+        self.rules = text_box("What counts and what does not, one rule on each line")
+        self.examples = text_box("Sentences that have the code, and near misses")
+        self.levels = text_box("One level on each line, lowest first")
         self.colour = Choice("Colour", self._store).offer(COLOURS.items())
         for index, colour in enumerate(COLOURS.values()):
             self.colour.setItemIcon(index, swatch(colour))
         self.key = Choice("Key", self._store).offer([*((k, k) for k in KEYS), ("None", "")])
         self.key.setMinimumContentsLength(3)
-        self._about, self.problem = label(role="muted"), Notice()
+        self.problem = Notice()
         self._form = QFormLayout()
         self._form.setSpacing(10)
         self._form.addRow(
@@ -64,19 +65,20 @@ class CodebookPage(Page):
             self._form.addRow(title, field)
             field.setAccessibleName(title)
             field.textChanged.connect(self._typed)
-        footer = row(
-            self._about, button("Remove", self._remove, "trash-can-outline"), grow=self._about
-        )
-        entry = card(column(self._form, self.problem, footer, grow=self._form))
-        self.set_body(row(self.list, entry, grow=entry))
+        self._entry = card(column(self._form, self.problem, self.upkeep, grow=self._form))
+        self._entries = QStackedWidget()
+        for entry in (self._entry, self.item, self.retired):
+            self._entries.addWidget(entry)
+        self.set_body(row(self.list, self._entries, grow=self._entries))
 
     def state(self) -> str:
-        number = len(codes(self.study))
-        return count(number, "code") if number else "no codes yet"
+        number, scored = len(codes(self.study)), len(items(self.study))
+        said = count(number, "code") if number else "no codes yet"
+        return f"{said}, {count(scored, 'item')}" if scored else said
 
     def refresh(self) -> None:
-        known = codes(self.study)
-        if not known:
+        chosen = self.list.refresh()
+        if chosen is None:
             self._code = None
             self.show_empty(
                 "What do you want to find in the writing?",
@@ -87,21 +89,23 @@ class CodebookPage(Page):
             )
             return
         self.show_body()
-        code = known.get(self._code.id if self._code else 0) or next(iter(known.values()))
-        with QSignalBlocker(self.list):
-            self.list.clear()
-            for each in known.values():
-                self.list.addItem(QListWidgetItem(swatch(each.colour), f"{each.key}  {each.name}"))
-            self.list.setCurrentRow(list(known).index(code.id))
-        self._show(code)
+        if isinstance(chosen, Item):
+            self._entries.setCurrentWidget(self.item)
+            self.item.show_item(chosen)
+        elif chosen.id in codes(self.study):
+            self._entries.setCurrentWidget(self._entry)
+            self._show(chosen)
+        else:
+            self._entries.setCurrentWidget(self.retired)
+            self.retired.show_code(chosen)
 
     def wrap_up(self) -> None:
+        self.item.wrap_up()
         if self._timer.isActive():
             self._store()
 
     def _show(self, code: Code) -> None:
-        revision = f"Revision {code.revision}. Changes are stored as you type."
-        self._about.setText(f"{KINDS[code.kind]}. {revision}")
+        self.upkeep.show_code(code)
         if self._code and replace(self._code, revision=code.revision) == code:
             return  # Filling the fields again would move the cursor under her hands.
         self._code = code
@@ -140,14 +144,10 @@ class CodebookPage(Page):
         self._code = old
         return None
 
-    def _select(self, index: int) -> None:
-        wanted = list(codes(self.study))[index]
+    def _open(self, entry: Code | Item) -> None:
         self.wrap_up()
-        self._open(codes(self.study)[wanted])
-
-    def _open(self, code: Code) -> None:
-        self._show(code)
-        self.list.setCurrentRow(list(codes(self.study)).index(code.id))
+        self.list.chosen = entry.id
+        self.refresh()
 
     def _add(self) -> None:
         def added(code: Code) -> None:
@@ -157,17 +157,10 @@ class CodebookPage(Page):
         self.wrap_up()
         NewCodeDialog(self, self.study, added).open()
 
-    def _remove(self) -> None:
+    def _add_item(self) -> None:
+        def added(item: Item) -> None:
+            self._open(item)
+            self.item.task.setFocus()
+
         self.wrap_up()
-        if self._code and confirm(
-            self,
-            f"Remove “{self._code.name}” and its labels from the study? You can undo this until "
-            "you train, switch coder or close the study.",
-            "Remove",
-            "Cancel",
-        ):
-            remove_code(self.study, self._code)
-
-
-def _box(hint: str) -> QPlainTextEdit:
-    return QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
+        NewItemDialog(self, self.study, added).open()

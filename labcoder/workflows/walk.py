@@ -1,0 +1,248 @@
+"""A coder's own labels and her place among the sentences."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from labcoder.domain.arrays import Flags, Ints
+from labcoder.domain.codes import NO, UNREAD, CodeKind, Item
+from labcoder.domain.codings import Basis, NoteKind
+from labcoder.domain.names import fold
+from labcoder.study import codebook, codings, documents, samples
+from labcoder.study.coders import current_coder
+from labcoder.study.notes import live_notes
+from labcoder.study.settings import recall, remember
+from labcoder.study.store import Change, Study
+from labcoder.workflows.revisions import outdated_labels
+from labcoder.workflows.route import (
+    Filter,
+    Route,
+    Scope,
+    Show,
+    WorkQueue,
+    blind_documents,
+    coding_order,
+    documents_in,
+)
+
+_UNAIDED = (Basis.BLIND, Basis.AFTER_SEEING)
+
+
+class Walk:
+    """It never reads another coder's labels. Call `sync` after the study has changed."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.filter = Filter()
+        self.queue: WorkQueue | None = None
+        self.row: int | None = None
+        """The highlighted sentence's row in the layout."""
+        self._stale = Change.ALL
+        self._writing = False
+        self._known: tuple[int, int, int] | None = None
+        """The coder, and how many documents her rounds and the sample had."""
+        study.listeners.insert(0, self._note)
+        self.sync()
+
+    def sync(self) -> None:
+        stale, self._stale = self._stale & ~Change.RUNS, Change(0)
+        if not stale:
+            return
+        coder = current_coder(self.study)
+        assert coder
+        self.coder = coder
+        self.layout = documents.layout(self.study)
+        self.codes = list(codebook.codes(self.study).values())
+        if self._known and self._known[0] != coder.id:
+            self.queue = None
+        self._load()
+        if stale != Change.LABELS:
+            self._return_to_place()
+
+    def set_filter(self, new: Filter) -> None:
+        """What matches is fixed now, so that a sentence can be gone back to once it is coded."""
+        if self.queue:
+            self.queue = None
+            self._load()
+        within = self.documents_in(new.scope)
+        self.filter = new if within else replace(new, scope=Scope.ALL)
+        self.documents = within or list(self.layout.spans)
+        order = coding_order(self.study, self.documents, new.item)
+        if new.item and not len(order):
+            return self.set_filter(replace(new, item=None))
+        matches = self._shown(new.show)
+        if wanted := fold(new.search):
+            matches &= np.array([wanted in fold(t) for t in documents.texts(self.study)], bool)
+        self.route = Route(self.layout, order, matches)
+        if self.match_number is None and (self.matches or self.row not in self.route):
+            self.row = _first(self.route.stops if self.matches else order)
+        return None
+
+    def documents_in(self, scope: Scope) -> list[int]:
+        return documents_in(self.study, self.coder, scope)
+
+    @property
+    def has_place(self) -> bool:
+        return recall(self.study, self._place_key) is not None
+
+    @property
+    def document(self) -> int | None:
+        return None if self.row is None else int(self.layout.documents[self.row])
+
+    @property
+    def segment(self) -> int:
+        return int(self.layout.segments[self.row or 0])
+
+    @property
+    def item(self) -> Item | None:
+        items = codebook.items(self.study)
+        return None if self.row is None else items.get(int(self.layout.items[self.row]))
+
+    @property
+    def matches(self) -> int:
+        return len(self.route.stops)
+
+    @property
+    def match_number(self) -> int | None:
+        """The highlighted sentence's place among the matches, from 1."""
+        return self.route.number_of(self.row)
+
+    def judged(self) -> Flags:
+        return np.asarray((self.labels != UNREAD).all(axis=1) & bool(self.codes))
+
+    def progress(self) -> tuple[int, int]:
+        """Documents finished, and documents to code; in a queue, sentences."""
+        if self.queue:
+            return int(self.judged()[self.route.order].sum()), self.matches
+        return self.route.progress(self.judged())
+
+    def item_progress(self) -> tuple[int, int]:
+        """Answers to this item that are scored, and all of them."""
+        order = self.route.order
+        own = order[self.layout.items[order] == self.layout.items[self.row or 0]]
+        return int(self.judged()[own].sum()), len(own)
+
+    def own_note(self, kind: NoteKind) -> str:
+        return self.notes.get((self.segment, kind, self.coder.id), "")
+
+    def go_to(self, row: int) -> None:
+        """Any sentence that counts. Going outside the sample widens the session to all."""
+        if self.layout.counted[row]:
+            self._arrive(row)
+            remember(self.study, self._place_key, self.segment)
+
+    def go_to_segment(self, segment: int) -> None:
+        row = int(self.layout.rows_of(np.array([segment]))[0])
+        if row >= 0:
+            self.go_to(row)
+
+    def go_to_document(self, document: int) -> bool:
+        """To its first uncoded sentence, else its first."""
+        if self.queue:
+            self.set_filter(self.filter)
+        rows = np.flatnonzero(self.layout.within([document]))
+        return self._go(rows[~self.judged()[rows]]) or self._go(rows)
+
+    def step(self, direction: int) -> bool:
+        """To the next or previous match; False at either end."""
+        return self._go(self.route.beyond(self.row, direction))
+
+    def step_document(self, direction: int) -> bool:
+        """Among answers, to the next or previous item."""
+        owners, stops = self.layout.items if self.item else self.layout.documents, self.route.stops
+        others = owners[self.route.beyond(self.row, direction)]
+        others = others[others != owners[self.row or 0]]
+        return bool(len(others)) and self._go(stops[owners[stops] == others[0]])
+
+    def next_uncoded(self) -> bool:
+        rows = self.route.order[~self.judged()[self.route.order]]
+        return self._go(np.append(self.route.beyond(self.row, 1, rows), rows))
+
+    @property
+    def _place_key(self) -> str:
+        return f"place {self.coder.id}"
+
+    def _load(self) -> None:
+        study, shape = self.study, (len(self.layout), len(self.codes))
+        # Column by column in memory, which makes `judged` quick enough for every keystroke.
+        self.labels, self._unaided = (np.full(shape, UNREAD, np.int16, order="F") for _ in "ab")
+        for column, code in enumerate(self.codes):
+            self.labels[:, column] = codings.coder_labels(study, code, self.coder)
+            self._unaided[:, column] = codings.labels_made(study, code, self.coder, _UNAIDED)
+        self.blind = self.layout.within(blind_documents(study))
+        """Where she codes without a model's help."""
+        if not self.queue:
+            # A document drawn after the model had helped with it is coded afresh.
+            self.labels[self.blind[:, None] & (self._unaided == UNREAD)] = UNREAD
+        current = live_notes(study)
+        self.notes = {(n.segment, n.kind, n.code or n.coder): n.text for n in current}
+        self._others_examples = {
+            (n.segment, n.code) for n in current if n.code and n.coder != self.coder.id
+        }
+
+    def _note(self, change: Change) -> None:
+        if not self._writing:
+            self._stale |= change
+
+    def _shown(self, show: Show | tuple[int, int]) -> Flags:
+        if isinstance(show, tuple):
+            code, level = show
+            return np.asarray(self.labels[:, [c.id for c in self.codes].index(code)] == level)
+        if show is Show.NO_CODE:
+            presence = [code.kind is CodeKind.PRESENCE for code in self.codes]
+            return np.asarray((self.labels[:, presence] == NO).all(axis=1))
+        if show is Show.OUTDATED:
+            each = [outdated_labels(self.study, code, self.coder) for code in self.codes]
+            return np.asarray(np.any([np.zeros(len(self.layout), bool), *each], axis=0))
+        if show in (Show.FLAGGED, Show.MEMO):
+            wanted = (NoteKind.FLAG if show is Show.FLAGGED else NoteKind.MEMO, self.coder.id)
+            return np.isin(self.layout.segments, [s for s, *key in self.notes if (*key,) == wanted])
+        return ~self.judged() if show is Show.UNCODED else np.ones(len(self.layout), bool)
+
+    def _follow_queue(self) -> bool:
+        """Whether any of its sentences is there to code."""
+        assert self.queue
+        rows = self.layout.rows_of(np.array(list(dict.fromkeys(self.queue.segments)), np.int64))
+        rows = rows[rows >= 0]
+        self.route = Route(self.layout, rows[self.layout.counted[rows]])
+        return bool(self.matches)
+
+    def _return_to_place(self) -> None:
+        """To where this coder stopped, unless a round or a sample has come: work goes on there."""
+        mine, before = self.documents_in(Scope.ROUNDS), self._known
+        self._known = (self.coder.id, len(mine), len(samples.sample(self.study)))
+        place = np.array([recall(self.study, self._place_key) or 0])
+        row = int(self.layout.rows_of(place)[0])
+        new, scope = False, self.filter.scope
+        if before and before[0] == self.coder.id:
+            new = self._known[1] > before[1] or self._known[2] > before[2]
+            if new:
+                scope = Scope.ROUNDS if self._known[1] > before[1] else Scope.SAMPLE
+        elif (self.layout.within(mine) & ~self.judged()).any():
+            new, scope = row < 0 or int(self.layout.documents[row]) not in mine, Scope.ROUNDS
+        if self.queue and not new and self._follow_queue():
+            self.row = row if row >= 0 and row in self.route else _first(self.route.order)
+            return
+        self.row = None
+        self.set_filter(Filter(scope, item=None if new else self.filter.item))
+        if row >= 0 and self.layout.counted[row] and not new:
+            self._arrive(row)
+        else:
+            uncoded = _first(self.route.order[~self.judged()[self.route.order]])
+            self.row = self.row if uncoded is None else uncoded
+            if new and self.row is not None:
+                self.go_to(self.row)
+
+    def _arrive(self, row: int) -> None:
+        self.row = row
+        if row not in self.route:
+            self.set_filter(Filter(Scope.ALL))
+
+    def _go(self, rows: Ints) -> bool:
+        if len(rows):
+            self.go_to(int(rows[0]))
+        return bool(len(rows))
+
+
+def _first(rows: Ints) -> int | None:
+    return int(rows[0]) if len(rows) else None
