@@ -1,9 +1,9 @@
 """Whether a model is good enough, overall and in each group, and whether more coding would help."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from labcoder.domain.phrases import count, figure, quoted, signed
 from labcoder.domain.tables import Cell, Table
@@ -12,6 +12,9 @@ from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.metrics import Metric
 from labcoder.stats.resampling import Bounded, GroupScores
 from labcoder.stats.results import HumanBand, LearningCurve
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _WORTH_HAVING = 0.02
 """A gain in kappa."""
@@ -80,7 +83,7 @@ def groups_chart(
 
 
 def curve_verdict(curve: LearningCurve) -> str:
-    table = pd.DataFrame(curve.points)
+    table = _points(curve)
     if table.empty or not {0.5, 1.0} <= set(table["share"]):
         return "There are too few coded documents to tell, so more coding will surely help."
     kappas = table.groupby("share")["kappa"].mean()
@@ -98,7 +101,7 @@ def curve_verdict(curve: LearningCurve) -> str:
 def curve_chart(code: str, curve: LearningCurve, band: HumanBand | None) -> Chart | None:
     if not curve.points:
         return None
-    table = pd.DataFrame(curve.points)
+    table = _points(curve)
     means = table.groupby("share")[["documents", "sentences", "kappa"]].mean()
     x, y = means["documents"].tolist(), means["kappa"].tolist()
     repeats = (table["documents"].tolist(), table["kappa"].tolist())
@@ -125,6 +128,12 @@ def bounded_header(name: str) -> list[str]:
 
 def cells(value: Bounded | None) -> list[Cell]:
     return [value.value, *(value.interval or (None, None))] if value else [None] * 3
+
+
+def _points(curve: LearningCurve) -> "pd.DataFrame":
+    import pandas as pd  # Slow to import.
+
+    return pd.DataFrame(curve.points)
 
 
 def _weak(groups: Mapping[str, GroupScores], overall: float | None) -> list[str]:

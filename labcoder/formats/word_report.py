@@ -1,14 +1,13 @@
-"""Writing a Word file of headings, paragraphs, figures and tables."""
+"""Writing a Word file of headings, paragraphs, figures and tables.
+
+python-docx is slow to import, and the window needs only the records here until a report is written.
+"""
 
 import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
-
-import docx
-from docx.enum.section import WD_ORIENT
-from docx.shared import Mm, Pt, RGBColor
 
 from labcoder.domain.tables import Table, shown
 
@@ -49,6 +48,9 @@ Block = Heading | Text | Picture | Listing
 
 
 def word_file(blocks: Sequence[Block]) -> bytes:
+    import docx
+    from docx.shared import Mm
+
     document = docx.Document()
     _set_up(document)
     figures = tables = 0
@@ -74,6 +76,9 @@ def word_file(blocks: Sequence[Block]) -> bytes:
 
 
 def _set_up(document: Any) -> None:
+    from docx.enum.section import WD_ORIENT
+    from docx.shared import Mm, Pt, RGBColor
+
     about = document.core_properties
     about.author = about.comments = about.last_modified_by = ""
     page = document.sections[0]
@@ -99,6 +104,8 @@ def _paragraph(document: Any, lead: str, text: str, style: str = "Normal") -> An
 
 
 def _table(document: Any, table: Table) -> None:
+    from docx.shared import Mm
+
     texts = [[_clean(shown(cell)) for cell in row] for row in (table.header, *table.rows)]
     # Wide enough for a column's longest word, and wider for one that holds much.
     wishes = [

@@ -7,7 +7,6 @@ from enum import Enum
 from functools import cached_property
 
 import numpy as np
-from scipy.special import stdtr
 
 from labcoder.domain.arrays import Floats, Ints
 from labcoder.stats.agreement import Z_95
@@ -164,6 +163,8 @@ def difference(first: Group, second: Group, comparisons: int = 1) -> Difference 
         )
         variance, freedom = max(apart * effect, 1e-12), min(freedom, number - 1)
     margin = quantile(freedom, 1 - 0.05 / comparisons) * math.sqrt(variance)
+    from scipy.special import stdtr  # Slow to import.
+
     p = min(2 * comparisons * float(stdtr(freedom, -abs(value) / math.sqrt(variance))), 1)
     return Difference(value, max(value - margin, -1), min(value + margin, 1), p, by_teams)
 

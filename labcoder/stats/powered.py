@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from labcoder.domain.arrays import Flags, Floats, Ints
 
@@ -142,6 +141,8 @@ def with_interval(
 
 
 def quantile(freedom: float, level: float = 0.95) -> float:
+    from scipy.special import stdtrit  # Slow to import.
+
     return float(stdtrit(freedom, (1 + level) / 2))
 
 

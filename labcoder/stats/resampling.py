@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from labcoder.domain.arrays import Flags, Floats, Ints, positions
 from labcoder.stats.evaluation import Evaluation, Judged
@@ -106,5 +105,7 @@ class _Draws:
 
     def _counts(self, units: Ints, kinds: Ints, size: int) -> Floats:
         """How many of each kind every resample has."""
+        from scipy import sparse  # Slow to import.
+
         each = sparse.csr_matrix((np.ones(len(units)), (units, kinds)), (self._units, size))
         return np.asarray(self._times @ each)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from labcoder.domain.arrays import Ints
@@ -23,16 +22,13 @@ Names = NDArray[np.object_]
 
 def group_of_rows(study: Study, attribute: str) -> Names:
     """For each row of the layout."""
-    known = _known(study)
-    if attribute not in known:
-        values = one_spelling(value or NOT_SET for value in attribute_values(study, attribute))
-        known[attribute] = np.array(values, object)
-    return known[attribute]
+    values, places = _values(study, attribute)
+    return np.array(values, object)[places]
 
 
 def looks(study: Study, attribute: str) -> list[GroupLook]:
     """Each value of an attribute, in the user's order and then the natural one."""
-    values = pd.unique(group_of_rows(study, attribute)).tolist()
+    values = list(_values(study, attribute)[0])
     if len(values) > MAX_GROUPS:
         raise UserError(
             f"“{attribute}” has {len(values):,} values. At most {MAX_GROUPS} groups can be "
@@ -67,7 +63,7 @@ def typed_grouping(study: Study, by: Sequence[str], only: Sequence[str] = ()) ->
     kept: dict[str, tuple[str, ...]] = {}
     for name, _, value in (pair.partition("=") for pair in only):
         name = find_attribute(study, name)
-        value = find_name(value, pd.unique(group_of_rows(study, name)), "value", f"“{name}”")
+        value = find_name(value, _values(study, name)[0], "value", f"“{name}”")
         kept[name] = (*kept.get(name, ()), value)
     return Grouping(attributes, kept)
 
@@ -77,9 +73,9 @@ def grouped_rows(study: Study, grouping: Grouping) -> tuple[list[GroupKey], Ints
     number = np.zeros(len(layout(study)), np.int64)
     values = [[look.value for look in looks(study, name)] for name in grouping.by]
     for name, own in zip(grouping.by, values, strict=True):
-        number = number * len(own) + pd.Index(own).get_indexer(pd.Index(group_of_rows(study, name)))
+        number = number * len(own) + _places_among(study, name, own)
     for name, kept in grouping.only.items():
-        number[~pd.Index(group_of_rows(study, name)).isin(kept)] = -1
+        number[_places_among(study, name, kept) < 0] = -1
     present = np.unique(number[number >= 0])
     if len(present) > MAX_GROUPS:
         raise UserError(
@@ -95,6 +91,24 @@ def shown_as(study: Study, by: Sequence[str], key: GroupKey) -> GroupKey:
     return tuple(own.get(fold(v)) or v for own, v in zip(chosen or [{}], key, strict=True))
 
 
+def _places_among(study: Study, attribute: str, among: Sequence[str]) -> Ints:
+    """For each row, where its value stands among some, or -1."""
+    values, places = _values(study, attribute)
+    place_of = {value: place for place, value in enumerate(among)}
+    return np.array([place_of.get(value, -1) for value in values], np.int64)[places]
+
+
+def _values(study: Study, attribute: str) -> tuple[list[str], Ints]:
+    """An attribute's values in reading order, and each row's place among them."""
+    known = _known(study)
+    if attribute not in known:
+        spelled = one_spelling(value or NOT_SET for value in attribute_values(study, attribute))
+        seen: dict[str, int] = {}
+        places = np.fromiter((seen.setdefault(value, len(seen)) for value in spelled), np.int64)
+        known[attribute] = list(seen), places
+    return known[attribute]
+
+
 @cached(Change.DOCUMENTS)
-def _known(study: Study) -> dict[str, Names]:
+def _known(study: Study) -> dict[str, tuple[list[str], Ints]]:
     return {}

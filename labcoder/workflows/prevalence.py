@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 
 from labcoder.domain.arrays import Floats, Ints
 from labcoder.domain.codes import UNREAD
@@ -79,9 +78,7 @@ def estimate_groups(
     by_hand = np.append(measure.worth(measure.code.levels), np.nan)[reference]
     kept = group_of >= 0
     # In reading order, so that no result depends on the documents' random ids.
-    part_of, parts = pd.factorize(
-        pd.factorize(rows.documents)[0][kept] * len(rows) + group_of[kept]
-    )
+    part_of, parts = _numbered(_numbered(rows.documents)[0][kept] * len(rows) + group_of[kept])
     sizes = np.bincount(part_of)
     documents = np.empty(len(parts), np.int64)
     documents[part_of] = rows.documents[kept]
@@ -98,7 +95,7 @@ def estimate_groups(
     random = imported | (np.isin(documents, list(drawn.drawn)) & ~np.isnan(y))
     groups, strata = parts % len(rows), each(drawn.strata)
     if imported.any():
-        strata = pd.factorize(strata * len(rows) + groups)[0]
+        strata = _numbered(strata * len(rows) + groups)[0]
     rates = np.bincount(strata, random)[strata] / np.bincount(strata)[strata]
     everything = Sample(y, f, random, strata, rates, sizes, each(drawn.teams))
     fractions = means(np.where(decisions == UNREAD, np.nan, worth[decisions]))
@@ -111,6 +108,16 @@ def estimate_groups(
         group: Group(samples[group], documents[own], fractions[own], slope, correction, doubt)
         for group, own in members.items()
     }
+
+
+def _numbered(values: Ints) -> tuple[Ints, Ints]:
+    """Each value's number in order of first appearance, and the distinct values in that order."""
+    starts = np.flatnonzero(np.diff(values, prepend=-1))
+    distinct, first, inverse = np.unique(values[starts], return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    return np.repeat(np.argsort(order)[inverse], np.diff(starts, append=len(values))), distinct[
+        order
+    ]
 
 
 def contrasts(
