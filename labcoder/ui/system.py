@@ -9,7 +9,7 @@ import sys
 from labcoder.domain.errors import UserError
 
 # Library: its package on Debian and Ubuntu. Fedora and its kin install a library by its name.
-_LIBRARIES = {
+LIBRARIES = {
     "libGL.so.1": "libgl1",
     "libEGL.so.1": "libegl1",
     "libglib-2.0.so.0": "libglib2.0-0",
@@ -31,13 +31,13 @@ _LIBRARIES = {
 
 
 def missing_libraries() -> list[str]:
-    return [name for name in _LIBRARIES if not _loads(name)] if sys.platform == "linux" else []
+    return [name for name in LIBRARIES if not _loads(name)] if sys.platform == "linux" else []
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:
     """To be run as root. Empty where the package manager is unknown."""
     if shutil.which("apt-get"):
-        packages = [_LIBRARIES[name] for name in libraries]
+        packages = [LIBRARIES[name] for name in libraries]
         return [["apt-get", "update"], ["apt-get", "install", "-y", *packages]]
     for program in filter(shutil.which, ("dnf", "zypper")):
         return [[program, "install", "-y", *(f"{name}()(64bit)" for name in libraries)]]
