@@ -1,0 +1,129 @@
+"""For large_study.py: starts the window as `labcoder` does, works it, and prints the timings."""
+
+import json
+import resource
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from labcoder.ui.application import QApplication, QTimer, start  # isort: skip
+
+from PySide6.QtCore import QEventLoop, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+from labcoder.ui.places import Step
+
+
+class Stopwatch:
+    """A timer beats while the window is free. A gap between two beats is a block."""
+
+    def __init__(self):
+        self.steps = {}
+        self._timer = QTimer(interval=2)
+        self._timer.timeout.connect(self._beat)
+        self._last, self._longest = self._now(), (0, 0)
+        self._timer.start()
+
+    @contextmanager
+    def step(self, name):
+        began, used = time.perf_counter(), processor_seconds()
+        self._last, self._longest = self._now(), (0, 0)
+        yield
+        pause(0)
+        self._beat()
+        blocks = [1000 * seconds for seconds in self._longest]
+        self.steps[name] = [
+            time.perf_counter() - began,
+            processor_seconds() - used,
+            *blocks,
+            peak(),
+        ]
+
+    def _now(self):
+        return time.perf_counter(), time.thread_time()
+
+    def _beat(self):
+        before, self._last = self._last, self._now()
+        gaps = (b - a for a, b in zip(before, self._last, strict=True))
+        self._longest = tuple(map(max, self._longest, gaps))
+
+
+def processor_seconds():
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def peak():
+    """In MB. getrusage would count the peak of the process that started this one."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
+def finish(view):
+    pause(0)
+    while view.busy or view.loading:
+        pause(5)
+
+
+def keystrokes(view):
+    for key in [Qt.Key.Key_1, Qt.Key.Key_Space, Qt.Key.Key_Space] * 50:
+        QTest.keyClick(view.code.text, key)
+        pause(5)
+
+
+def main(study, launched):
+    app = QApplication()
+    window = start(app, None)
+    watch = Stopwatch()
+    watch.steps["launch"] = [time.time() - launched, processor_seconds(), 0, 0, peak()]
+    with watch.step("(a second on the welcome page)"):
+        pause(1000)
+    with watch.step("open the study"):
+        window.open_study(study)
+        finish(view := window.view)
+    for step in (Step.CODE, Step.TRAIN):
+        with watch.step(f"first {step.title}"):
+            view.go(step)
+            finish(view)
+    with watch.step("train bag of words, 5 trials"):
+        view.train.train.click()
+        finish(view)
+    assert view.train.progress.queue.finished
+    for step in Step:
+        with watch.step(f"show {step.title}"):
+            view.go(step)
+            finish(view)
+    for way, button in view.results.ways.buttons.items():
+        with watch.step(f"Results: {way.value}"):
+            button.click()
+            finish(view)
+    for index in (1, 2):
+        with watch.step(f"Results: {view.results.tabs.tabText(index)}"[:34]):
+            view.results.tabs.setCurrentIndex(index)
+            finish(view)
+    with watch.step("150 keystrokes"):
+        view.go(Step.CODE)
+        finish(view)
+        keystrokes(view)
+    for suffix in ("csv", "xlsx"):
+        target = study.with_suffix(f".{suffix}")
+        QFileDialog.getSaveFileName = lambda *_, target=target: (str(target), "")
+        with watch.step(f"export every sentence as {suffix}"):
+            view.results.export_sentences()
+            finish(view)
+        assert target.exists()
+    with watch.step("close, with a backup"):
+        window.close()
+    print(json.dumps(watch.steps))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), float(sys.argv[2]))
