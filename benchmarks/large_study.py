@@ -42,7 +42,7 @@ def write_study(folder: Path, times: int) -> None:
         segments = []
         for position, row in enumerate(rng.sample(range(len(words)), length)):
             given = tuple(
-                NewLabel(name, coder, PRESENCE_LEVELS[(own[row] > 0) != (rng.random() < 0.02)])
+                NewLabel(name, coder, PRESENCE_LEVELS[bool(own[row] > 0) != (rng.random() < 0.02)])
                 for name, own in levels.items()
                 for coder in coders
             )

@@ -73,6 +73,8 @@ class Study:
         self.redoable: list[Action] = []
         self.on_close = on_close
         self.cache: dict[Callable[..., Any], tuple[Change, Any]] = {}
+        self.edition = 0
+        """Rises whenever the study may have changed."""
         self.lent_to = ""
         """The work that is writing through a twin. Until it ends, this study is only read."""
         self.backing_up = threading.RLock()
@@ -196,6 +198,7 @@ class Study:
         return action
 
     def forget(self, change: Change) -> None:
+        self.edition += 1
         self.cache = {key: entry for key, entry in self.cache.items() if not entry[0] & change}
 
     def announce(self, change: Change) -> None:

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from labcoder.domain.phrases import count, time_left
 from labcoder.domain.runs import Run
 from labcoder.study.store import Study
 from labcoder.ui.background import Background
 from labcoder.ui.places import Command, Menu, Step
+from labcoder.ui.thinker import Thinker
 from labcoder.ui.watcher import Watcher
 from labcoder.workflows.coding import CodingSession
 from labcoder.workflows.training import Applying
@@ -29,6 +31,9 @@ class Desk(QObject):
         self.study = study
         self.background = background
         self.commands: list[Command] = []
+        self.thinker = Thinker(study)
+        self.page: QWidget | None = None
+        """The one in view."""
         self.session = CodingSession(study)
         self.applying = Watcher(self)
         self.applying.paused = lambda: study.lent_to

@@ -66,6 +66,7 @@ class StudyView(QWidget):
             each.setSpacing(0)
         self.setLayout(whole)
         study.listeners.append(self._changed)
+        desk.thinker.changed.connect(lambda: self.page.show_thinking(self.loading))
         desk.step_wanted.connect(self.go)
         desk.states_changed.connect(self._show_states)
         self._show_states()
@@ -77,9 +78,16 @@ class StudyView(QWidget):
         watching = any(watcher.work for watcher in self._watchers())
         return watching or self.train.progress.busy or self.desk.background.busy
 
+    @property
+    def loading(self) -> bool:
+        return self.desk.thinker.busy
+
     def go(self, step: Step) -> None:
         self.page.wrap_up()
-        self.page = self._pages[step]
+        if self.loading:
+            self.page.stale = True
+            self.desk.thinker.drop()
+        self.page = self.desk.page = self._pages[step]
         self._stack.setCurrentWidget(self.page)
         self.rail.buttons[step].setChecked(True)
         self._refresh()
@@ -109,6 +117,7 @@ class StudyView(QWidget):
     def shut_down(self) -> None:
         """Stop all work, so that the study can be closed."""
         self.safekeeper.shut_down()
+        self.desk.thinker.shut_down()
         self.desk.background.shut_down()
         # A folder that is gone or full must not keep the window from closing.
         attempt(self, self.page.wrap_up)

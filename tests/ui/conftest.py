@@ -6,6 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
 from labcoder.ui.application import prepare
+from labcoder.ui.thinker import Thinker
 from labcoder.ui.window import Window
 
 
@@ -132,6 +133,7 @@ class User:
 @pytest.fixture(scope="session")
 def prepared(qapp):
     prepare(qapp)
+    Thinker.patience = None  # A page is whole once a click has returned.
 
 
 @pytest.fixture

@@ -1,14 +1,18 @@
 """What all pages share: a title, buttons, and a body or the reason why there is none."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
 
+from labcoder.study.store import Study
 from labcoder.ui import theme
 from labcoder.ui.desk import Desk, Step
-from labcoder.ui.messages import inform
-from labcoder.ui.widgets import button, column, label, literal, panel, row
+from labcoder.ui.messages import inform, warn
+from labcoder.ui.widgets import Bar, button, column, label, literal, panel, row
+
+T = TypeVar("T")
 
 
 class Page(QWidget):
@@ -25,6 +29,11 @@ class Page(QWidget):
             self.header.addWidget(explain)
         self.help = button("Help", lambda: desk.help_wanted.emit(self.step.manual), role="link")
         self.header.addWidget(self.help)
+        self._thinking = Bar("Working it out")
+        self._thinking.setRange(0, 0)
+        self._thinking.setFixedWidth(60)
+        self._thinking.hide()
+        self.header.addWidget(self._thinking)
         self.header.addStretch(1)
         self.empty = _Empty(self.step.icon)
         self._stack = QStackedWidget()
@@ -47,6 +56,24 @@ class Page(QWidget):
 
     def wrap_up(self) -> None:
         """Before the page is left or an action undone: store typing, drop passing messages."""
+
+    def think(
+        self,
+        work: Callable[[Study], T],
+        then: Callable[[T], object],
+        refused: Callable[[str], object] | None = None,
+    ) -> None:
+        """Work something out on a thread, from the study that `work` is given, and show it.
+
+        `work` touches no widget. If the page is left first, it is refreshed on coming back.
+        """
+        if self.desk.page is self:
+            self.desk.thinker.ask(work, then, refused or (lambda text: warn(self.window(), text)))
+        else:
+            self.stale = True
+
+    def show_thinking(self, thinking: bool) -> None:
+        self._thinking.setVisible(thinking)
 
     def set_body(self, layout: QLayout) -> None:
         self._stack.addWidget(panel(layout))
