@@ -1,56 +1,45 @@
-"""Finding Word and text files, and reading each as a document of sentences."""
+"""Reading files as documents of sentences."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePosixPath
 
-from labcoder.domain.documents import Language
+from labcoder.domain.documents import Language, Reading
 from labcoder.domain.errors import UserError
 from labcoder.domain.imports import Batch, NewDocument, NewSegment
-from labcoder.domain.names import natural_order
 from labcoder.domain.progress import OnProgress
-from labcoder.formats import plain_text, word
-from labcoder.formats.sheets import DELIMITED, WORKBOOKS
+from labcoder.formats import open_document, pdf, plain_text, web_page, word
+from labcoder.formats.files import File
+from labcoder.formats.finding import Found, submitter
+from labcoder.formats.grids import DELIMITED, WORKBOOKS
 from labcoder.text.sentences import split_sentences
 
+MAX_CHARACTERS = 5_000_000
+
 _READERS = {
-    ".docx": word.read_paragraphs,
-    ".txt": plain_text.read_paragraphs,
-    ".md": plain_text.read_paragraphs,
+    **dict.fromkeys((".docx", ".docm", ".dotx", ".doc"), word.read),
+    ".odt": open_document.read,
+    **dict.fromkeys((".txt", ".md", ".markdown"), plain_text.read),
+    **dict.fromkeys((".html", ".htm"), web_page.read),
 }
-SUFFIXES = (*_READERS, *DELIMITED, *WORKBOOKS)
+TEXT_SUFFIXES = (*_READERS, ".pdf")
+SUFFIXES = (*TEXT_SUFFIXES, *DELIMITED, *WORKBOOKS, ".zip")
+_ADVICE = {
+    ".pages": "is a Pages file. In Pages, export it to Word.",
+    ".numbers": "is a Numbers file. In Numbers, export it to Excel.",
+    ".gdoc": "is only a link to Google Docs. Download the document as Word (.docx).",
+    ".gsheet": "is only a link to Google Sheets. Download the table as Excel (.xlsx).",
+    **dict.fromkeys(
+        (".jpg", ".jpeg", ".png", ".heic", ".tif", ".tiff", ".gif"),
+        "is a picture, and text in pictures cannot be read. Get a typed copy of it.",
+    ),
+}
+_COPY = re.compile(r"(?: ?\(\d+\)|(?: -)? (?:copy|kopie)(?: \d+)?)+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Found:
-    path: Path
-    source: str
-    """The path from the chosen folder on; for a file chosen itself, from its own folder on."""
-
-    def failure(self, error: UserError) -> str:
-        """Names the folder too, as many students' files have the same name."""
-        return str(error).replace(self.path.name, self.source, 1)
-
-    @property
-    def is_table(self) -> bool:
-        return self.path.suffix.lower() in (*DELIMITED, *WORKBOOKS)
-
-
-def find_files(paths: Sequence[Path]) -> list[Found]:
-    found: dict[Path, Found] = {}
-    for chosen in paths:
-        path = chosen.resolve()
-        if path.is_file():
-            found.setdefault(path, Found(path, f"{path.parent.name}/{path.name}"))
-        elif path.is_dir():
-            for file in sorted(path.rglob("*"), key=lambda file: natural_order(file.as_posix())):
-                if file.is_file() and not _is_litter(file.relative_to(path)):
-                    found.setdefault(file, Found(file, file.relative_to(path.parent).as_posix()))
-        else:
-            raise UserError(f"There is no file or folder {chosen}.")
-    if not found:
-        raise UserError(f"There are no files in {', '.join(map(str, paths))}.")
-    return list(found.values())
+def identity(source: str) -> str:
+    """Equal for a file and its copies, and different for students whose files have one name."""
+    return f"{submitter(source)}/{_COPY.sub('', PurePosixPath(source).stem)}".casefold()
 
 
 def read_documents(files: Sequence[Found], language: Language, on_progress: OnProgress) -> Batch:
@@ -65,25 +54,34 @@ def read_documents(files: Sequence[Found], language: Language, on_progress: OnPr
     return Batch(tuple(documents), failures=tuple(failures))
 
 
-def _read_document(file: Found, language: Language) -> NewDocument:
-    reader = _READERS.get(file.path.suffix.lower())
-    if reader is None:
-        raise UserError(
-            f"{file.path.name} is a kind of file that labcoder does not read. "
-            "Save it as a Word (.docx) or text file, or as an xlsx or CSV table."
+def read_file(file: File, language: Language) -> Reading:
+    suffix = file.suffix.lower()
+    if suffix not in TEXT_SUFFIXES:
+        usual = (
+            "is a kind of file that labcoder does not read. Save it as a Word (.docx), PDF or "
+            "text file, or as an xlsx or CSV table."
         )
+        raise UserError(f"{file.name} {_ADVICE.get(suffix, usual)}")
+    reading = pdf.read(file, language) if suffix == ".pdf" else _READERS[suffix](file)
+    if not any(paragraph.text.strip() for paragraph in reading.paragraphs):
+        raise UserError(
+            f"{file.name} holds no text; text in pictures cannot be read. "
+            "Leave it out, or get a typed copy of it."
+        )
+    if sum(len(paragraph.text) for paragraph in reading.paragraphs) > MAX_CHARACTERS:
+        raise UserError(
+            f"{file.name} holds more than {MAX_CHARACTERS:,} characters, too many for one "
+            "document. Split it, or save it as CSV if it is a table."
+        )
+    return reading
+
+
+def _read_document(file: Found, language: Language) -> NewDocument:
+    reading = read_file(file.path, language)
     segments = tuple(
         NewSegment(sentence, number, paragraph.origin)
-        for number, paragraph in enumerate(reader(file.path))
+        for number, paragraph in enumerate(reading.paragraphs)
         for sentence in split_sentences(paragraph.text, language)
     )
-    if not segments:
-        raise UserError(f"{file.path.name} holds no text.")
-    return NewDocument(file.path.stem, file.source, segments)
-
-
-def _is_litter(path: Path) -> bool:
-    """Hidden files, Word's lock files, and what Windows and macOS leave in folders."""
-    return path.name.lower() in ("thumbs.db", "desktop.ini") or any(
-        part.startswith((".", "~$", "__MACOSX")) for part in path.parts
-    )
+    name = PurePosixPath(file.source).stem
+    return NewDocument(name, file.source, segments, from_file=True, left_out=reading.left_out)

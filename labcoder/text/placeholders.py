@@ -1,7 +1,9 @@
 """What stands in a text where something was removed."""
 
 import re
+from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class Placeholder(StrEnum):
@@ -9,10 +11,28 @@ class Placeholder(StrEnum):
     EMAIL = "[EMAIL]"
     PHONE = "[PHONE]"
     ID = "[ID]"
+    WITHDRAWN = "[WITHDRAWN]"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    placeholder: Placeholder
 
 
 PLACEHOLDER = re.compile("|".join(re.escape(each.casefold()) for each in Placeholder), re.I)
 _LONGEST_REMOVED = 100
+_ONE_NAME = re.compile(r"\[NAME\](?:[ '’_.-]\[NAME\])+")
+
+
+def without(text: str, spans: Iterable[Span]) -> str:
+    """Spans that overlap, and the parts of one name, become one placeholder."""
+    pieces, done = [], 0
+    for start, end, placeholder in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if start >= done:
+            pieces += [text[done:start], placeholder]
+        done = max(done, end)
+    return _ONE_NAME.sub(Placeholder.NAME, "".join([*pieces, text[done:]])) if pieces else text
 
 
 def squeezed(text: str) -> str:

@@ -1,0 +1,130 @@
+"""Rosters and consent lists: a table, or a name on each line."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from labcoder.domain.codes import YES
+from labcoder.domain.errors import UserError
+from labcoder.domain.people import Person
+from labcoder.formats.grids import Row, read_grids
+from labcoder.formats.label_columns import MARKS
+from labcoder.formats.plain_text import read_text
+from labcoder.text.name_words import plain
+
+_WHO = r"(?:students?|pupils?|participants?|learners?|schuler(?:in|innen)?|teilnehmer(?:in|innen)?)"
+_TITLES = {
+    "given": rf"{_WHO}?(?:(?:first|given|middle|fore)(?:names?)?|vornamen?)",
+    "family": rf"{_WHO}?(?:(?:last|family|sur)(?:names?)?|nachname|familienname|zuname)",
+    "other": r"(?:preferred|nick|chosen|sortable|short|ruf|spitz)(?:first)?name|(?:lab)?partner\d?",
+    "whole": rf"{_WHO}?(?:full|display|vollstandiger)?(?:names?|namen)|{_WHO}|person|roster",
+    "id": r".*(?:id|mail(?:address|adresse)?|login|matrikel\w*|kennung)|id\w*|(?:user|benutzer)\w*"
+    rf"|{_WHO}(?:number|no|nr|nummer)|(?:file|datei)(?:name)?|document|dokument|respondent",
+    "consent": r".*(?:consent|einwillig|einverst|zustimm|agree|permission|optin).*",
+}
+_NOT_PEOPLE = ("pointspossible", "studenttest", "teststudent")
+"""Rows that Canvas adds to a gradebook."""
+_ANSWERS = {
+    **{mark: level == YES for mark, level in MARKS.items()},
+    **dict.fromkeys(("agree", "i agree", "i consent", "given", "granted", "erteilt"), True),
+    **dict.fromkeys(("", "na", "n/a", "-", "declined", "refused", "withdrawn", "widerrufen"), False),
+}
+
+
+def read_people(path: Path, consent: bool = False) -> tuple[Person, ...]:
+    """With `consent`, a column of yes and no says who consents. Without one, all listed do."""
+    if path.suffix.lower() == ".txt":
+        lines = enumerate(read_text(path).splitlines(), start=1)
+        cut = ((number, re.split(r"\s*[\t;,]\s*", line.strip())) for number, line in lines)
+        grids = [[Row(number, cells) for number, cells in cut if any(cells)]]
+    else:
+        grids = list(read_grids(path).values())
+    if consent:
+        # Another sheet may list those who declined.
+        if len(grids) > 1:
+            raise UserError(f"{path.name} has several sheets. Keep only the list of consents.")
+    people = [person for rows in grids for person in _people(path, rows, consent)]
+    if not people:
+        raise UserError(f"{path.name} lists nobody. It needs a name or an id in each row.")
+    return tuple(dict.fromkeys(people))
+
+
+def _people(path: Path, rows: list[Row], consent: bool) -> list[Person]:
+    def titled(row: Row) -> int:
+        return sum(map(bool, _kinds(row))) if set(_kinds(row)) - {"", "consent"} else 0
+
+    header = max(rows[:30], key=titled, default=None)
+    kinds = _kinds(header) if header and titled(header) else []
+    body = [row for row in rows if row.number > header.number] if header and kinds else rows
+    answers = _answers(path, kinds, body) if consent else None
+    people = []
+    for row in body:
+        cells = list(row.cells) if kinds else [c for c in row.cells if c.lower() not in _ANSWERS]
+        own = _fitted(kinds, cells)
+        parts = {
+            kind: [cell for cell, its in zip(cells, own, strict=True) if its == kind and cell]
+            for kind in _TITLES
+        }
+        whole = [cell for cell in parts["whole"] if not _is_id(cell)]
+        ids = (*parts["id"], *filter(_is_id, parts["whole"]))
+        name = " ".join(parts["given"] + (parts["family"] or whole)) if parts["given"] else ""
+        name = name or " ".join(whole or parts["family"])
+        said = row.cells[answers].lower() if answers is not None and row.cells[answers:] else ""
+        consents = answers is None or _ANSWERS[said]
+        if (name or ids) and _title(name) not in _NOT_PEOPLE:
+            people.append(Person(name, ids, consents))
+            others = () if consent else (*parts["other"], *(whole if parts["family"] else ()))
+            people += [Person(other) for other in others]
+    return people
+
+
+def _answers(path: Path, kinds: Sequence[str], rows: Sequence[Row]) -> int | None:
+    """The column that says who consents. Nothing is guessed, since that decides who is studied."""
+
+    def cells(index: int) -> list[str]:
+        return [row.cells[index].lower() if row.cells[index:] else "" for row in rows]
+
+    width = max((len(row.cells) for row in rows), default=0)
+    titled = [index for index, kind in enumerate(kinds) if kind == "consent"]
+    marked = [n for n in range(1, width) if any(cells(n)) and set(cells(n)) <= _ANSWERS.keys()]
+    marked = [index for index in marked if not kinds[index:] or not kinds[index]]
+    found = [index for index in titled if index in marked or set(cells(index)) <= _ANSWERS.keys()]
+    if len(found) > 1 or (not titled and marked and (kinds or len(marked) > 1)):
+        raise UserError(
+            f"{path.name}: it is not clear which column says who consents. Call that column "
+            "“consent”, and remove other columns of yes and no."
+        )
+    if titled and not found:
+        row, said = next(p for p in zip(rows, cells(titled[0]), strict=True) if p[1] not in _ANSWERS)
+        raise UserError(
+            f"{path.name}, row {row.number}: “{said[:40]}” is neither yes nor no. Correct the cell."
+        )
+    return next(iter(found or marked), None)
+
+
+def _fitted(kinds: Sequence[str], cells: Sequence[str]) -> list[str]:
+    """Cells beyond the header belong to a name that has a comma in it."""
+    return [*kinds, *["whole"] * len(cells)][: len(cells)]
+
+
+def _kinds(row: Row) -> list[str]:
+    titles = map(_title, row.cells)
+    return [
+        next((kind for kind, form in _TITLES.items() if _is_title(form, title, cell)), "")
+        for title, cell in zip(titles, row.cells, strict=True)
+    ]
+
+
+def _is_title(form: str, title: str, cell: str) -> bool:
+    # “David” and “Ida” are no titles for a column of ids.
+    if form is _TITLES["id"] and (title.endswith("id") or title.startswith("id")):
+        return bool(re.search(r"(?i:\b|_|net|user|student|response)(?i:id)(?:\b|_)|I[Dd]$", cell))
+    return "@" not in cell and bool(re.fullmatch(form, title))
+
+
+def _title(cell: str) -> str:
+    return re.sub(r"[\W_]", "", plain(cell))
+
+
+def _is_id(cell: str) -> bool:
+    return bool(re.search(r"\d|@|\.\w{2,4}$", cell)) and " " not in cell.strip()

@@ -1,0 +1,44 @@
+"""Which strings are ordinary words, by the lemmatiser's dictionaries."""
+
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+from simplemma.strategies import DefaultDictionaryFactory
+
+from labcoder.domain.documents import Language
+
+_SHORTEST_PART = 3
+_LONGEST_WORD = 60
+
+
+@cache
+def _lemmas(language: Language) -> Mapping[str, str]:
+    return DefaultDictionaryFactory().get_dictionary(language.value)
+
+
+def is_word(word: str, language: Language) -> bool:
+    """In any letter case. In German, where nouns have capitals, some names pass too."""
+    lemmas, lower = _lemmas(language), word.lower()
+    if language is Language.GERMAN:
+        return lower in lemmas or lower.capitalize() in lemmas
+    return lemmas.get(lower, "").islower()
+
+
+def is_proper_noun(word: str) -> bool:
+    """Of a person or place, as far as the English dictionary knows."""
+    return word.capitalize() in _lemmas(Language.ENGLISH) and not is_word(word, Language.ENGLISH)
+
+
+@lru_cache(maxsize=50_000)
+def is_compound(word: str, language: Language) -> bool:
+    """Whether it ends in a long word, or is made of words, as “Fadenlänge” is."""
+    if len(word) > _LONGEST_WORD:
+        return True
+    for cut in range(_SHORTEST_PART, len(word) - _SHORTEST_PART):
+        head, tail = word[:cut], word[cut:]
+        heads = (head, head.removesuffix("s"), head + "en")
+        if is_word(tail, language) and (
+            len(tail) > 6 or (len(head) > 3 and any(is_word(own, language) for own in heads))
+        ):
+            return True
+    return False

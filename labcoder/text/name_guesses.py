@@ -1,0 +1,102 @@
+"""Guessing which words are names that no roster lists. A person decides on each."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from labcoder.domain.documents import Language
+from labcoder.domain.people import Ground
+from labcoder.text import name_words as words
+from labcoder.text.lexicon import is_compound, is_proper_noun, is_word
+from labcoder.text.name_words import WORD, plain
+from labcoder.text.placeholders import PLACEHOLDER
+from labcoder.text.sentence_words import LABELS, OPENERS
+
+_CAPITALISED = re.compile(r"(?:Ma?c|D[aei]|L[ae])?[^\W\d_a-z][^\W\d_A-Z]+")
+_STARTS = re.compile(r"(?:^|[.!?] )[\W\d]*$")
+_SURELY_NAMES = words.USUAL_NAMES - words.NOT_PEOPLE
+_NAME_COLUMN = re.compile(
+    r"(?:^|[ _]|first|last|full|sur|vor|nach|student|user)names?$|^(?:partners?|students?|schüler)$"
+)
+
+
+def guesses(text: str, language: Language) -> Iterator[tuple[str, Ground]]:
+    found = WORD.findall(text)
+    if all(_is_ordinary(word, language, first=not n) for n, word in enumerate(found)):
+        return
+    tokens, after_name = list(WORD.finditer(text)), False
+    for index, token in enumerate(tokens):
+        if PLACEHOLDER.match(text, max(token.start() - 1, 0)):
+            after_name = token[0] == "NAME"
+            continue
+        previous = tokens[index - 1] if index else None
+        following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
+        ground = _ground(token, previous, following, after_name, language)
+        after_name = ground is not None
+        if ground:
+            yield token[0], ground
+
+
+def label_guesses(title: str, value: str, language: Language) -> Iterator[str]:
+    """In a respondent's id or an attribute's value, which is often no sentence."""
+    names_people = _NAME_COLUMN.search(title.casefold())
+    for word in WORD.findall(PLACEHOLDER.sub("", value)):
+        unusual = len(word) > 2 and not is_word(word, language) and word.istitle()
+        if plain(word) in _SURELY_NAMES or (
+            names_people and (unusual or plain(word) in words.WORD_NAMES)
+        ):
+            yield word
+    if " " in value and (names_people or len(value.split()) > 3):
+        yield from (word for word, _ in guesses(value, language))
+
+
+@lru_cache(maxsize=200_000)
+def _is_ordinary(word: str, language: Language, first: bool) -> bool:
+    """Whatever stands around it. Most sentences have only such words."""
+    key = plain(word)
+    if key in words.USUAL_NAMES:
+        return False
+    if not _CAPITALISED.fullmatch(word):
+        return True
+    return first and key not in words.WORD_NAMES and is_word(word, language)
+
+
+def _ground(
+    token: re.Match[str],
+    previous: re.Match[str] | None,
+    following: str,
+    after_name: bool,
+    language: Language,
+) -> Ground | None:
+    word, key, text = token[0], plain(token[0]), token.string
+    gap = text[previous.end() : token.start()] if previous else ""
+    before = plain(previous[0]) if previous else ""
+    if key in words.USUAL_NAMES and not (len(word) < 4 and word.isupper()):
+        month = key in words.NOT_PEOPLE and re.match(r"\.? ?\d", text[token.end() : token.end() + 3])
+        return None if month or (word.islower() and is_word(word, language)) else Ground.USUAL
+    if not _CAPITALISED.fullmatch(word) or key in words.TITLES:
+        return None
+    if before in words.TITLES and gap in (" ", ". ") and previous and previous[0].istitle():
+        return Ground.PLACE
+    if key in OPENERS[language] or key in LABELS or text[token.end() : token.end() + 1].isdigit():
+        return None
+    english, known = language is Language.ENGLISH, is_word(word, language)
+    introduced = before in words.ROLES and gap in (" ", ", ", ": ") and before != "by"
+    if (after_name and gap in (" ", "-", "] ")) or introduced:
+        if english or not known or introduced or text[token.end() :] in ("", "."):
+            return Ground.PLACE
+    if key in words.NOT_PEOPLE or key in words.EPONYMS or len(word) < 3:
+        return None
+    acts = plain(following) in words.DEEDS or following.endswith(("ed", "te")) or following == "s"
+    starts = _STARTS.search(text[max(0, token.start() - 8) : token.start()]) and (
+        not previous or gap.strip()[:1] in tuple(".!?")
+    )
+    if key in words.WORD_NAMES:
+        return Ground.USUAL if acts or not starts else None
+    if not english:
+        if is_proper_noun(word) and (acts or not known or before in ("mit", "und", "von")):
+            return Ground.UNKNOWN
+        known = known or is_word(word, Language.ENGLISH) or is_compound(word, language)
+    if known or (starts and not (acts or not following.islower() or is_proper_noun(word))):
+        return None
+    return Ground.UNKNOWN
