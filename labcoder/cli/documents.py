@@ -1,144 +1,95 @@
-"""Commands that bring documents in, describe them, and draw from them."""
+"""Commands that describe documents, correct their sentences, draw from them and export them."""
 
-import shutil
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from labcoder.cli.console import StudyPath, progress, say
-from labcoder.domain.codes import CodeKind
-from labcoder.domain.documents import Language
+from labcoder.cli.console import StudyPath, print_table, progress, say
+from labcoder.cli.importing import Names, column
+from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
-from labcoder.domain.imports import Batch, NewItem
-from labcoder.domain.names import fold
+from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count, quoted
-from labcoder.formats.columns import SCORE, Columns, FileIs, usual_text_column
-from labcoder.formats.item_table import read_items
-from labcoder.formats.scales import parse_scale
-from labcoder.formats.sheets import TEXT_NAMES, read_sheet
+from labcoder.domain.tables import Table
+from labcoder.formats.sheets import read_sheet
 from labcoder.formats.writing import write_table
-from labcoder.study.documents import documents
-from labcoder.study.folder import is_study, open_study
-from labcoder.study.settings import settings
-from labcoder.workflows import attributes, importing
-from labcoder.workflows.import_codebook import known_items
+from labcoder.study.documents import documents, segments
+from labcoder.study.folder import open_study
+from labcoder.study.store import Study
+from labcoder.workflows import attributes, recutting, repeated
+from labcoder.workflows.name_guard import waiting_notice
+from labcoder.workflows.overview import document_table
 from labcoder.workflows.sampling import draw_sample
 from labcoder.workflows.sentence_table import sentence_table
-from labcoder.workflows.studies import create_study
 
 commands = typer.Typer()
-Names = list[str] | None
+DocumentName = Annotated[str, typer.Argument(metavar="DOCUMENT")]
+Position = Annotated[int, typer.Argument(help="The sentence's position, as in the export.")]
 
 
-def _column(help_text: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = Option(metavar="COL", help=help_text)
-    return option
-
-
-@commands.command("import")
-def import_(
-    study: StudyPath,
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Files, folders or zip archives.")
-    ] = None,
-    language: Annotated[Language | None, Option(help="Of a new study; en if not given.")] = None,
-    text: Annotated[str | None, _column("The text.")] = None,
-    document: Annotated[str | None, _column("Which document a row belongs to.")] = None,
-    coder: Annotated[str | None, _column("Who coded a row.")] = None,
-    item: Annotated[str | None, _column("Which question a row answers.")] = None,
-    split: Annotated[str | None, _column("train, validation or test.")] = None,
-    code: Annotated[Names, _column("A yes/no or category code.")] = None,
-    category: Annotated[Names, _column("A category code, whatever its values.")] = None,
-    scale: Annotated[Names, _column("An ordered code.")] = None,
-    rater: Annotated[Names, _column("One rater's scores; --scale then names the scale.")] = None,
-    file_is: Annotated[FileIs | None, Option(help="What each table stands for.")] = None,
-    ignore: Annotated[Names, _column("A column to leave out.")] = None,
-    levels: Annotated[str, Option(metavar="A,B,C", help="Lowest first, or “0 to 3”.")] = "",
-    items: Annotated[Path | None, Option(help="A table of item, task, rubric, levels.")] = None,
-    sentences: Annotated[bool, Option("--sentences", help="Split rows into sentences.")] = False,
-    all_coded: Annotated[bool, Option("--all-coded", help="No mark at all means no.")] = False,
-    coded_by: Annotated[str, Option(help="The coder, where no column says.")] = "",
-    sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
-    header_row: Annotated[int | None, Option(help="The row with the columns' names.")] = None,
-) -> None:
-    """Import Word files, text files and tables. Creates STUDY if it is missing."""
-    kinds: list[tuple[Names, CodeKind | None]] = [
-        (code, None),
-        (category, CodeKind.CATEGORY),
-        (rater or scale, CodeKind.SCALE),
-    ]
-    if rater and len(scale or ()) > 1:
-        raise UserError("With --rater, give --scale once: it names the scale that they scored.")
-    if not (paths or items):
-        raise UserError("Name the files or folders to import, or a table of items with --items.")
-    columns = Columns(
-        *(text or "", document, coder, item, split),
-        codes={name: kind for names, kind in kinds for name in names or ()},
-        levels=parse_scale(levels),
-        ignored=tuple(ignore or ()),
-        sentences=sentences,
-        all_coded=all_coded,
-        coded_by=coded_by.strip(),
-        raters=tuple(rater or ()),
-        rated=scale[0] if rater and scale else SCORE,
-        file_is=file_is,
-    )
-    expected = [*columns.named, *([] if text else TEXT_NAMES)]
-    sources = importing.Sources()
-    if paths:
-        sources = importing.survey(
-            paths, lambda path: read_sheet(path, sheet, header_row, expected)
-        )
-    if items:
-        others = [table for table in sources.unmapped if table.path != items.resolve()]
-        sources = replace(sources, unmapped=others, items=tuple(read_items(items)))
-    if columns.named and not (sources.unmapped or sources.failures):
-        raise UserError("Columns were named, but none of the files is an xlsx or CSV table.")
-    while sources.unmapped:
-        table = sources.unmapped[0]
-        if column := text or usual_text_column(table):
-            same = [
-                other
-                for other in sources.unmapped
-                if fold(text or usual_text_column(other) or "") == fold(column)
-            ]
-            sources = sources.mapping(table, replace(columns, text=column), same)
-        else:
-            sources = sources.skipping(
-                f"{table.path.name}: say with --text which column holds the text. "
-                f"It has {quoted(table.columns, 30)}."
-            )
-    language, known = _settings(study, language)
-    with progress("Reading") as show:
-        batches = importing.read_sources(sources, language, show, known)
-    receipt = _store(study, language, batches)
-    say([*receipt.notices, *(f"Not imported: {failure}" for failure in receipt.failures)])
-    print(receipt.summary)
-
-
-def _settings(study: Path, wanted: Language | None) -> tuple[Language, tuple[NewItem, ...]]:
-    if not is_study(study):
-        return wanted or Language.ENGLISH, ()
+@commands.command("documents")
+def list_documents(study: StudyPath, find: Annotated[str, typer.Argument()] = "") -> None:
+    """List the documents with their attributes, and their files as the key file names them."""
     with open_study(study, read_only=True) as opened:
-        language, known = settings(opened).language, known_items(opened)
-    if wanted not in (None, language):
-        raise UserError(f"The study’s language is {language}. Change it with “labcoder settings”.")
-    return language, known
+        print_table(document_table(opened, find)[1])
 
 
-def _store(path: Path, language: Language, batches: list[Batch]) -> importing.Receipt:
-    is_new = not path.exists()
-    study = open_study(path) if is_study(path) else create_study(path, language)
-    try:
-        with study:
-            return importing.store_batches(study, batches)
-    except BaseException:
-        if is_new:
-            shutil.rmtree(path, ignore_errors=True)
-        raise
+@commands.command()
+def split(
+    study: StudyPath,
+    document: DocumentName,
+    position: Position,
+    before: Annotated[str, Option(help="The words that start the second sentence.")],
+) -> None:
+    """Split a sentence in two. Labels that this puts in doubt become unread."""
+    with open_study(study) as opened:
+        segment = _segment(opened, document, position)
+        if segment.text[1:].count(before) != 1:
+            raise UserError(f"“{before}” must stand exactly once inside “{segment.text}”.")
+        offset = segment.text.index(before, 1)
+        recutting.split(opened, segment.id, offset)
+        print("\n".join(recutting.split_parts(segment.text, offset)))
+
+
+@commands.command()
+def join(study: StudyPath, document: DocumentName, position: Position) -> None:
+    """Join a sentence with the next. Labels that this puts in doubt become unread."""
+    with open_study(study) as opened:
+        recutting.join(opened, _segment(opened, document, position).id)
+        print(_segment(opened, document, position).text)
+
+
+def _segment(study: Study, name: str, position: int) -> Segment:
+    ids = {document.name: id_ for id_, document in documents(study).items()}
+    own = segments(study, ids[name if name in ids else find_name(name, ids, "document")])
+    if not 1 <= position <= len(own):
+        raise UserError(f"“{name}” has the positions 1 to {len(own)}.")
+    return own[position - 1]
+
+
+@commands.command("repeated")
+def repeated_text(
+    study: StudyPath,
+    leave_out: Annotated[list[int] | None, Option(metavar="N", help="By its number.")] = None,
+    count_: Annotated[list[int] | None, Option("--count", metavar="N", help="Again.")] = None,
+    suggested: Annotated[bool, Option("--suggested", help="Leave out all suggested.")] = False,
+) -> None:
+    """List text that many documents share, such as a handout's, and leave it out."""
+    with open_study(study, read_only=not (leave_out or count_ or suggested)) as opened:
+        found = dict(enumerate(repeated.repeated_texts(opened), start=1))
+        if unknown := {*(leave_out or ()), *(count_ or ())} - found.keys():
+            raise UserError(f"There is no repeated text number {min(unknown)}.")
+        out = {n for n, own in found.items() if own.left_out or (suggested and own.suggested)}
+        out = out.union(leave_out or ()).difference(count_ or ())
+        if leave_out or count_ or suggested:
+            repeated.leave_out(opened, [found[number] for number in out])
+        rows = [
+            [n, own.documents, "left out" if n in out else "suggested" * own.suggested, own.text]
+            for n, own in found.items()
+        ]
+        print_table(Table(["Number", "Documents", "State", "Text"], rows))
 
 
 @commands.command()
@@ -149,7 +100,7 @@ def attribute(
     part: Annotated[int | None, Option(help="Of the name: 1 is the first, -1 the last.")] = None,
     separator: Annotated[str, Option(help="What stands between the parts.")] = "_",
     table: Annotated[Path | None, Option(help="A table with a column per attribute.")] = None,
-    document: Annotated[str, _column("The table's column of document names.")] = "document",
+    document: Annotated[str, column("The table's column of document names.")] = "document",
 ) -> None:
     """Set an attribute from folder names or file names, or several from a table."""
     if [folder, part, table].count(None) != 2:
@@ -190,4 +141,6 @@ def export(study: StudyPath, out: Annotated[Path, typer.Argument(help="A .csv or
     with open_study(study, read_only=True) as opened, progress("Writing") as show:
         table = sentence_table(opened)
         write_table(out, table, show)
+        waits = waiting_notice(opened)
+    say([waits] if waits else [])
     print(f"Wrote {count(len(table.rows), 'sentence')} to {out}.")

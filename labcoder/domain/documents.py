@@ -1,8 +1,10 @@
 """Documents and the segments that get coded."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from labcoder.domain.phrases import count
 
 
 class Language(StrEnum):
@@ -19,6 +21,10 @@ class Origin(StrEnum):
     TEXT_BOX = "text box"
     FOOTNOTE = "footnote"
 
+    def around(self, inner: "Origin") -> "Origin":
+        """A heading in a table cell is part of the table."""
+        return inner if self is Origin.BODY else self
+
 
 @dataclass(frozen=True)
 class Paragraph:
@@ -29,13 +35,24 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Reading:
+    paragraphs: Sequence[Paragraph]
+    left_out: tuple[str, ...] = ()
+    """What the file has and the paragraphs lack, such as “2 pictures”."""
+
+
+def left_out(numbers: Mapping[str, int]) -> tuple[str, ...]:
+    return tuple(count(number, noun) for noun, number in numbers.items() if number)
+
+
+@dataclass(frozen=True)
 class Document:
     """One file, or the rows of one respondent: the unit of sampling and of every split."""
 
     id: int
     name: str
     source: str
-    """The file's path from the imported folder on, or the document's name in its table."""
+    """Its name in its table, or its neutral id. Formats 1 and 2 have a file's path here."""
     fingerprint: str
     """Equal for documents with the same text."""
     attributes: Mapping[str, str] = field(default_factory=dict)

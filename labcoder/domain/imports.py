@@ -1,13 +1,25 @@
 """Documents that have been read from files and are not yet in a study."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from labcoder.domain.codes import CodeKind
 from labcoder.domain.documents import Origin
 from labcoder.domain.sampling import Side
+
+
+def fingerprint(texts: Iterable[str]) -> str:
+    words = " ".join(texts).casefold().split()
+    return hashlib.sha256(" ".join(words).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Failure:
+    file: str
+    message: str
+    """It names the file too."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +49,11 @@ class NewDocument:
     side: Side | None = None
     from_file: bool = False
     """Its name and source are a file's, and so may be a student's."""
+    left_out: tuple[str, ...] = ()
 
     @cached_property
     def fingerprint(self) -> str:
-        words = " ".join(segment.text for segment in self.segments).casefold().split()
-        return hashlib.sha256(" ".join(words).encode()).hexdigest()[:32]
+        return fingerprint(segment.text for segment in self.segments)
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,10 @@ class Batch:
     codes: tuple[NewCode, ...] = ()
     items: tuple[NewItem, ...] = ()
     notices: tuple[str, ...] = ()
-    failures: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
     is_table: bool = False
     rows_are_documents: bool = False
+    source: str = ""
+    """Of a table."""
+    without_consent: tuple[str, ...] = ()
+    """Files that were not opened."""

@@ -13,7 +13,8 @@ from labcoder.domain.names import fold
 from labcoder.domain.sampling import Side
 from labcoder.formats.label_columns import guess_kind
 from labcoder.formats.scales import is_number
-from labcoder.formats.sheets import TEXT_NAMES, Sheet
+from labcoder.formats.grids import TEXT_NAMES
+from labcoder.formats.sheets import Sheet
 
 SCORE = "score"
 """The name of a scale that no column names."""
@@ -78,6 +79,8 @@ class Columns:
     """None leaves it to the tables' shape."""
     items: tuple[NewItem, ...] = ()
     """What is known of the items, from the study or a table of them."""
+    marks: Mapping[str, str] = field(default_factory=dict)
+    """What the user says that unknown marks mean: yes, no or unread."""
     marked: frozenset[str] = frozenset()
     """Columns that hold only marks for yes, in all the tables of the import."""
 

@@ -7,7 +7,8 @@ from labcoder.domain.imports import NewItem
 from labcoder.domain.names import fold
 from labcoder.domain.phrases import quoted
 from labcoder.formats.scales import parse_scale, scale_range
-from labcoder.formats.sheets import TEXT_NAMES, Sheet, read_sheet
+from labcoder.formats.grids import TEXT_NAMES
+from labcoder.formats.sheets import Sheet, read_sheet
 
 _NAMES = {
     "item": ("item", "item id", "item name", "id", "name", "question", "aufgabe", "frage"),

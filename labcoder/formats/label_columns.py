@@ -1,7 +1,8 @@
 """Reading a table's column of labels."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from labcoder.domain.codes import NO, PRESENCE_LEVELS, YES, CodeKind
@@ -13,9 +14,19 @@ from labcoder.formats.scales import MAX_LEVELS, even_scale, is_number, level_key
 from labcoder.formats.sheets import Sheet
 
 _CROSSES = ("x", "✓", "✔")
-_MARKS = dict.fromkeys(("1", "yes", "y", "ja", "j", "true", "wahr", *_CROSSES), YES)
-_MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
-_MISSING = ("", "na", "n/a", "#n/a", "nan")
+MARKS = dict.fromkeys(("1", "yes", "y", "ja", "j", "true", "wahr", *_CROSSES), YES)
+MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
+_MISSING = ("", "na", "n/a", "#n/a", "#nv", "nan")
+_ERROR = re.compile(r"#(?:[a-z/0_]{3,12}[!?]|spill|calc)|err:\d{3}")
+MEANINGS = ("yes", "no", "unread")
+
+
+class UnknownMark(UserError):
+    """The user can say which of the `MEANINGS` it has."""
+
+    def __init__(self, message: str, mark: str) -> None:
+        super().__init__(message)
+        self.mark = mark
 
 
 @dataclass(frozen=True)
@@ -41,8 +52,9 @@ class LabelColumn:
 
 def guess_kind(cells: Sequence[str]) -> CodeKind:
     """A column that is mostly marks is yes/no, so that a stray value in it is asked about."""
-    values = [key for key in map(level_key, cells) if key not in _MISSING]
-    others = [value for value in values if value not in _MARKS]
+    keys = {cell: level_key(cell) for cell in set(cells)}
+    values = [keys[cell] for cell in cells if keys[cell] not in _MISSING]
+    others = [value for value in values if value not in MARKS]
     numbered = all(map(is_number, values))
     crosses = set(values) - set(others) == {"x"}
     letters = not crosses and any(len(value) == 1 and value.isalpha() for value in others)
@@ -51,21 +63,23 @@ def guess_kind(cells: Sequence[str]) -> CodeKind:
 
 
 def read_labels(
-    sheet: Sheet, column: str, kind: CodeKind | None, declared: Sequence[str] = ()
+    sheet: Sheet, column: str, kind: CodeKind | None, declared: Sequence[str] = (), marks: Mapping[str, str] | None = None
 ) -> LabelColumn:
     name, cells = sheet.columns[sheet.find(column)], sheet.cells(column)
-    kind = kind or guess_kind(cells)
-    keys = [level_key(cell) for cell in cells]
+    meanings = {level_key(k): "na" if v == "unread" else v for k, v in (marks or {}).items()}
+    keyed = {cell: meanings.get(level_key(cell), level_key(cell)) for cell in set(cells)}
+    keys = [keyed[cell] for cell in cells]
+    kind = kind or guess_kind(keys)
     if kind is CodeKind.PRESENCE:
         levels: Sequence[str] = PRESENCE_LEVELS
-        known = {mark: PRESENCE_LEVELS[level] for mark, level in _MARKS.items()}
+        known = {mark: PRESENCE_LEVELS[level] for mark, level in MARKS.items()}
         advice = (
-            "is neither yes (1, x, yes) nor no (0, no). Correct the cell, or import the column "
-            "as a category"
+            "is neither yes (1, x, yes) nor no (0, no). Say what it means, correct the cell, or "
+            "import the column as a category"
         )
     else:
         if kind is CodeKind.CATEGORY:
-            levels = _categories(cells)
+            levels = _categories([c for c in cells if keyed[c] == level_key(c)])
             advice = ""
         elif declared:
             levels = _categories(declared, keep_order=True)
@@ -80,13 +94,16 @@ def read_labels(
             "too many for a code. Check that it is the right column."
         )
     for row, cell, key in zip(sheet.rows, cells, keys, strict=True):
-        if key not in known and key not in _MISSING:
-            raise sheet.error(row, f"“{cell[:40]}” in the column “{name}” {advice}.")
+        is_error = _ERROR.fullmatch(key)
+        if is_error or (key not in known and key not in _MISSING):
+            problem = "is a formula’s error. Correct the formula" if is_error else advice
+            error = sheet.error(row, f"“{cell[:40]}” in the column “{name}” {problem}.")
+            raise UnknownMark(str(error), cell) if kind is CodeKind.PRESENCE else error
     return LabelColumn(NewCode(name, kind, tuple(levels)), [known.get(key) for key in keys], keys)
 
 
 def holds_only_marks(cells: Sequence[str]) -> bool:
-    said = {_MARKS.get(key) for key in map(level_key, set(cells)) if key not in _MISSING}
+    said = {MARKS.get(key) for key in map(level_key, set(cells)) if key not in _MISSING}
     return said == {YES}
 
 
@@ -95,6 +112,6 @@ def _categories(cells: Sequence[str], keep_order: bool = False) -> list[str]:
     spellings: dict[str, str] = {}
     for cell, _ in Counter(cells).most_common():
         key = level_key(cell)
-        if key:
+        if key not in ("", "#n/a", "#nv"):
             spellings.setdefault(key, key if is_number(key) else " ".join(cell.split()))
     return list(spellings.values()) if keep_order else sorted(spellings.values(), key=natural_order)

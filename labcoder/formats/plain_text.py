@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from labcoder.domain.documents import Origin, Paragraph
+from labcoder.domain.documents import Origin, Paragraph, Reading
 from labcoder.domain.errors import UserError
+from labcoder.formats.files import File, read_bytes
 from labcoder.text.lines import BULLET, join_wrapped
 
 MAX_FILE_BYTES = 100_000_000
@@ -29,20 +29,9 @@ _MARKUP = (
 )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: File) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with \\n for every line end."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(
-                f"{path.name} is larger than {MAX_FILE_BYTES // 10**6} MB. "
-                "Split it into smaller files."
-            )
-        content = path.read_bytes()
-    except OSError as error:
-        raise UserError(
-            f"{path.name} cannot be opened ({error.strerror}). "
-            "Check that it is there and that no other program has it open."
-        ) from error
+    content = read_bytes(path, MAX_FILE_BYTES, "Split it into smaller files.")
     # With no sample to rate, the first encoding that fits every byte wins. The rating takes
     # short texts full of ±, ° and µ for noise, and then rejects them or prefers a garbled reading.
     match = from_bytes(
@@ -60,7 +49,7 @@ def read_text(path: Path) -> str:
     return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_paragraphs(path: Path) -> list[Paragraph]:
+def read(path: File) -> Reading:
     """The paragraphs, headings and list items of a text or Markdown file."""
     text = _INVISIBLE.sub("", read_text(path))
     if path.suffix.lower() in {".md", ".markdown"}:
@@ -68,10 +57,7 @@ def read_paragraphs(path: Path) -> list[Paragraph]:
         for markup, replacement in _MARKUP:
             text = markup.sub(replacement, text)
     lines = [" ".join(line.split()) for line in text.splitlines()]
-    paragraphs = [paragraph for paragraph in _paragraphs(lines) if paragraph.text]
-    if not paragraphs:
-        raise UserError(f"{path.name} holds no text. Leave it out, or get a new copy of it.")
-    return paragraphs
+    return Reading([paragraph for paragraph in _paragraphs(lines) if paragraph.text])
 
 
 def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:

@@ -71,6 +71,7 @@ class _Table:
             self._notices(),
             is_table=not self._one_document,
             rows_are_documents=not (self._columns.document or self._one_document),
+            source=self._sheet.source or self._sheet.path.name,
         )
 
     def _names(self, column: str | None) -> list[str]:
@@ -211,7 +212,7 @@ class _Table:
             notices.append(
                 f"Rows whose split is {quoted(other)} are left out of training and evaluation."
             )
-        return tuple(f"{self._sheet.path.name}: {notice}" for notice in notices)
+        return tuple(notices)
 
 
 def _varies(cells: Sequence[str], documents: list[list[int]]) -> bool:

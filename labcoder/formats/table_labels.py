@@ -95,7 +95,7 @@ class TableLabels:
             kind = guess_kind([cell for other in others for cell in self._sheet.cells(other)])
         if kind is CodeKind.SCALE and self._known:
             declared = self._item_scales(name)
-        column = read_labels(self._sheet, name, kind, declared)
+        column = read_labels(self._sheet, name, kind, declared, self._columns.marks)
         if kind is CodeKind.SCALE:
             self._check_item_scales(name, column)
         return replace(column, code=replace(column.code, name=code)) if code else column

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import Path
 
-from labcoder.domain.documents import Origin, Paragraph
+from labcoder.domain.documents import Origin, Paragraph, Reading, left_out
 from labcoder.domain.errors import UserError
+from labcoder.formats.files import File
 from labcoder.formats.word_equations import equation_text
 from labcoder.formats.word_package import Element, M, Parts, W, load_parts
 from labcoder.formats.word_styles import Look, Styles, setting
-from labcoder.formats.word_symbols import in_font, lowered, raised
+from labcoder.formats.word_symbols import SCRIPTS, in_font, visible_text
 from labcoder.text.lines import join_wrapped
 
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
@@ -27,11 +27,16 @@ _CHARACTERS = {
 _NOTES = {W + "footnoteReference": W + "footnote", W + "endnoteReference": W + "endnote"}
 _EQUATIONS = {M + "oMath", M + "oMathPara"}
 _RUN_CONTENT = {W + "t", W + "sym", W + "fldChar", W + "txbxContent", *_CHARACTERS, *_NOTES}
-_SCRIPTS = {"superscript": raised, "subscript": lowered}
-_INVISIBLE = re.compile("[\xad\u200b\ufeff]")
+_OMITTED = {
+    "{*}pic": "picture",
+    "{*}chart": "chart",
+    "{*}relIds": "SmartArt diagram",
+    "{*}OLEObject": "old equation or other embedded object",
+    W + "commentReference": "comment",
+}
 
 
-def read_paragraphs(path: Path) -> list[Paragraph]:
+def read(path: File) -> Reading:
     """In reading order. A text box follows the paragraph it is anchored in; notes come last."""
     parts = load_parts(path)
     if parts.body.find(f".//{W}altChunk") is not None:
@@ -39,13 +44,8 @@ def read_paragraphs(path: Path) -> list[Paragraph]:
             f"{path.name} holds imported text that Word has not converted yet. "
             "Open it in Word and save it again as .docx."
         )
-    paragraphs = list(_Reader(parts).paragraphs())
-    if not paragraphs:
-        raise UserError(
-            f"{path.name} holds no text; text in pictures cannot be read. "
-            "Leave it out, or get a typed copy of it."
-        )
-    return paragraphs
+    omitted = {noun: len(parts.body.findall(f".//{tag}")) for tag, noun in _OMITTED.items()}
+    return Reading(list(_Reader(parts).paragraphs()), left_out(omitted))
 
 
 @dataclass
@@ -62,10 +62,10 @@ class _Draft:
         # Word cuts runs anywhere, also in the middle of an exponent.
         spans = groupby(self.pieces, lambda piece: piece[0])
         text = "".join(
-            _SCRIPTS.get(alignment, str)("".join(text for _, text in span))
+            SCRIPTS.get(alignment, str)("".join(text for _, text in span))
             for alignment, span in spans
         )
-        return _INVISIBLE.sub("", text)
+        return visible_text(text)
 
     def pass_field_mark(self, kind: str | None) -> None:
         if kind == "begin":
@@ -97,7 +97,7 @@ class _Reader:
             if block.tag == W + "tc":
                 yield from self._finish(draft, origin)
                 if not _is_covered(block):
-                    yield from self._blocks(block, _within(origin, Origin.TABLE))
+                    yield from self._blocks(block, origin.around(Origin.TABLE))
                 draft = _Draft()
                 continue
             properties = block.find(W + "pPr")
@@ -110,9 +110,9 @@ class _Reader:
 
     def _finish(self, draft: _Draft, origin: Origin, heading: bool = False) -> Iterator[Paragraph]:
         for text in join_wrapped(draft.text().split("\n")):
-            yield Paragraph(text, _within(origin, Origin.HEADING) if heading else origin)
+            yield Paragraph(text, origin.around(Origin.HEADING) if heading else origin)
         for box in draft.text_boxes:
-            yield from self._blocks(box, _within(origin, Origin.TEXT_BOX))
+            yield from self._blocks(box, origin.around(Origin.TEXT_BOX))
 
     def _collect(self, parent: Element, style: str | None, draft: _Draft) -> None:
         for run in _visible(parent, {W + "r", *_EQUATIONS}):
@@ -167,10 +167,6 @@ def _is_covered(cell: Element) -> bool:
     properties = cell.find(W + "tcPr")
     states = (setting(properties, tag) for tag in ("vMerge", "hMerge", "cellDel"))
     return any(state in {"", "continue"} for state in states)
-
-
-def _within(outer: Origin, inner: Origin) -> Origin:
-    return inner if outer is Origin.BODY else outer
 
 
 def _characters(item: Element, font: str) -> str:

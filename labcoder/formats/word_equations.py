@@ -44,13 +44,13 @@ def _structure(kind: str, node: Element) -> str | None:
 
     match kind:
         case "f":
-            return f"{grouped(part('num'))}/{_factor(part('den'))}"
+            return f"{grouped(part('num'))}/{factor(part('den'))}"
         case "sSup" | "sSub" | "sSubSup":
             return part("e") + lowered(part("sub")) + raised(part("sup"))
         case "sPre":
             return lowered(part("sub")) + raised(part("sup")) + part("e")
         case "rad":
-            return f"{raised(part('deg'))}√{_factor(part('e'))}"
+            return f"{raised(part('deg'))}√{factor(part('e'))}"
         case "d":
             return (
                 option("begChr", "(") + joined("e", option("sepChr", "|")) + option("endChr", ")")
@@ -67,7 +67,7 @@ def _structure(kind: str, node: Element) -> str | None:
         case "acc":
             return part("e") + option("chr", "\N{COMBINING CIRCUMFLEX ACCENT}")
         case "bar":
-            return _factor(part("e")) + "\N{COMBINING OVERLINE}"
+            return factor(part("e")) + "\N{COMBINING OVERLINE}"
         case "m":
             return joined("mr", "; ")
         case "mr":
@@ -79,6 +79,6 @@ def _structure(kind: str, node: Element) -> str | None:
     return None
 
 
-def _factor(text: str) -> str:
+def factor(text: str) -> str:
     """Stricter than grouped, since 1/2a and √2a would be ambiguous."""
     return text if _ONE_FACTOR.fullmatch(text) else f"({text})"

@@ -1,16 +1,20 @@
 """Opening a .docx archive and loading only the parts that hold text."""
 
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from lzma import LZMAError
-from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
-from zipfile import BadZipFile, ZipFile
+from typing import IO, Any, TypeAlias
+from zipfile import ZipFile
 
 from labcoder.domain.errors import UserError
+from labcoder.formats.files import (
+    DAMAGE,
+    File,
+    has_office_password,
+    is_compound_file,
+    opened,
+    read_member,
+)
 
+TOO_LARGE = "Save a copy without its pictures and videos."
 MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 50_000_000
 """For the body, notes and styles together. Pictures and charts are never unpacked."""
@@ -27,13 +31,6 @@ _STRICT = {
     "http://purl.oclc.org/ooxml/wordprocessingml/main": _WORD,
     "http://purl.oclc.org/ooxml/officeDocument/math": _MATH,
 }
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-# zipfile reports a broken archive in many ways; lxml's parse errors are SyntaxErrors.
-_DAMAGE = (
-    *(BadZipFile, zlib.error, LZMAError, EOFError, OSError, RuntimeError),
-    *(KeyError, ValueError, OverflowError, SyntaxError),
-)
 
 
 @dataclass(frozen=True)
@@ -44,12 +41,13 @@ class Parts:
     endnotes: Element | None
 
 
-def load_parts(path: Path) -> Parts:
-    with _opened(path) as file:
+def load_parts(path: File) -> Parts:
+    with opened(path, MAX_FILE_BYTES, TOO_LARGE) as file:
+        _check_container(path.name, file)
         try:
             with ZipFile(file) as archive:
                 return _Package(archive, path.name).parts()
-        except _DAMAGE:
+        except DAMAGE:
             # Not chained: a parser's message can quote the student's text.
             raise UserError(
                 f"{path.name} is damaged or is not a Word document. "
@@ -57,36 +55,21 @@ def load_parts(path: Path) -> Parts:
             ) from None
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    try:
-        with path.open("rb") as file:
-            if problem := _problem(file, path.stat().st_size):
-                raise UserError(f"{path.name} {problem}")
-            yield file
-    except OSError as error:
+def check_unpacked(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
         raise UserError(
-            f"{path.name} cannot be opened ({error.strerror}). "
-            "Check that it is there and that no other program has it open."
-        ) from error
-
-
-def _problem(file: BinaryIO, size: int) -> str | None:
-    if size == 0:
-        return "is empty (0 bytes). Get a new copy of it; a download may not have finished."
-    if size > MAX_FILE_BYTES:
-        return (
-            f"is larger than {MAX_FILE_BYTES // 10**6} MB. "
-            "Save a copy without its pictures and videos."
+            f"{name} holds more than {MAX_UNPACKED_BYTES // 10**6} MB of text and formatting. "
+            "Remove long data tables from it, or split it into smaller files."
         )
-    if file.read(len(_COMPOUND_FILE)) != _COMPOUND_FILE:
-        return None
-    # Old and encrypted documents share a container, whose directory lies near one end.
-    head = file.read(2**20)
-    file.seek(max(0, size - 2**20))
-    if _ENCRYPTED in head or _ENCRYPTED in file.read():
-        return "is password-protected. Open it in Word and save a copy without the password."
-    return "is in Word's old .doc format. Open it in Word and save it as .docx."
+
+
+def _check_container(name: str, file: IO[bytes]) -> None:
+    if has_office_password(file):
+        raise UserError(
+            f"{name} is password-protected. Open it in Word and save a copy without the password."
+        )
+    if is_compound_file(file):
+        raise UserError(f"{name} is in Word's old .doc format. Open it in Word and save it as .docx.")
 
 
 class _Package:
@@ -132,13 +115,8 @@ class _Package:
 
         member = self._members[part.lower()]
         self._unpacked += member.file_size
-        if self._unpacked > MAX_UNPACKED_BYTES:
-            raise UserError(
-                f"{self._name} holds more than {MAX_UNPACKED_BYTES // 10**6} MB of text and "
-                "formatting. Remove long data tables from it, or split it into smaller files."
-            )
-        with self._archive.open(member) as stream:
-            xml = stream.read(member.file_size)
+        check_unpacked(self._name, self._unpacked)
+        xml = read_member(self._archive, member)
         for strict, usual in _STRICT.items():
             xml = xml.replace(strict.encode(), usual.encode())
         return parse_xml(xml)

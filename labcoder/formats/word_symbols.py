@@ -44,6 +44,7 @@ _STRAYS = {code: glyph for code, glyph in _FONTS["symbol"].items() if code > _PR
 _SCRIPT_CHARACTERS = "0123456789+-−–=()"
 _RAISED = dict(zip(_SCRIPT_CHARACTERS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾", strict=True))
 _LOWERED = dict(zip(_SCRIPT_CHARACTERS, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
+_INVISIBLE = re.compile("[\xad\u200b\ufeff\u2061-\u2064]")
 _ONE_TERM = re.compile(r"[\w′']+|\d+[.,]\d+|\([^()]*\)|.")
 
 
@@ -52,6 +53,10 @@ def in_font(text: str, font: str) -> str:
     font = font.lower()
     is_pictures = font.startswith(("webdings", "wingdings"))
     return text.translate(_FONTS.get(font, _PICTURES if is_pictures else _STRAYS))
+
+
+def visible_text(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def grouped(text: str) -> str:
@@ -69,6 +74,9 @@ def raised(text: str) -> str:
 def lowered(text: str) -> str:
     """H₂O where Unicode has the characters, otherwise v_max."""
     return text if text.strip() in {".", ","} else _script(text, _LOWERED, "_")
+
+
+SCRIPTS = {"superscript": raised, "subscript": lowered}
 
 
 def _script(text: str, characters: dict[str, str], sign: str) -> str:

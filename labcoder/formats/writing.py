@@ -16,19 +16,24 @@ _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 _FORMULA = re.compile(r"[=@]|[+-](?!\d*\.?\d+$)")
 
 
-def write_table(path: Path, table: Table, on_progress: OnProgress = ignore_progress) -> None:
+def check_table_name(path: Path) -> None:
     if path.suffix.lower() not in TABLE_SUFFIXES:
         raise UserError(f"The name {path.name} must end in .xlsx or .csv.")
+
+
+def write_table(path: Path, table: Table, on_progress: OnProgress = ignore_progress) -> None:
+    check_table_name(path)
     is_csv = path.suffix.lower() == ".csv"
     write_file(path, _csv(table) if is_csv else _xlsx(table, on_progress))
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """An older file of that name is replaced only once the new one is whole."""
+def write_file(path: Path, content: bytes, private: bool = False) -> None:
+    """An older file is replaced only once the new one is whole. A private one is its owner's."""
     partial = path.with_name(f".{path.name}.partial")
     with explained_file_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            partial.touch(0o600 if private else 0o666)
             partial.write_bytes(content)
             partial.replace(path)
         finally:

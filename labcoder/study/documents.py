@@ -12,6 +12,7 @@ from labcoder.domain.arrays import Flags, Ints, positions
 from labcoder.domain.documents import Document, Origin, Segment
 from labcoder.domain.imports import NewDocument, NewSegment
 from labcoder.domain.names import fold
+from labcoder.domain.sampling import Placement, Side
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, cached, new_id
 
@@ -159,6 +160,17 @@ def append_segments(
 def _content(new: NewSegment, items: Mapping[str, int]) -> tuple[str, int | None, str, str]:
     attributes = json.dumps(new.attributes, ensure_ascii=False) if new.attributes else "{}"
     return new.origin, items[fold(new.item)] if new.item else None, attributes, new.text
+
+
+def former_sides(study: Study) -> dict[str, Placement]:
+    """Of removed documents, by fingerprint."""
+    sql = "SELECT fingerprint, side, given FROM former_side WHERE action NOT IN undone ORDER BY seq"
+    return {own: Placement(Side(side), bool(given)) for own, side, given in study.query(sql)}
+
+
+def store_former_sides(study: Study, sides: Mapping[str, Placement]) -> None:
+    rows = ((own, place.side, place.given) for own, place in sides.items())
+    study.append("former_side", "fingerprint, side, given", rows)
 
 
 def store_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> None:

@@ -1,9 +1,13 @@
 """Sentences that were split or joined by hand, and what became of their labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from labcoder.study.store import Change, Study, cached
+from labcoder.domain.errors import UserError
+from labcoder.study.store import Change, Study, cached, new_id
+
+_CLOSEST = 1e-9
 
 
 class Cut(StrEnum):
@@ -41,3 +45,32 @@ def successors(study: Study, segment: int) -> list[int]:
 def recut_documents(study: Study) -> set[int]:
     sql = "SELECT document FROM recut JOIN segment ON id = old WHERE recut.action NOT IN undone"
     return {document for (document,) in study.query(sql)}
+
+
+def find_segment(study: Study, segment: int) -> int | None:
+    """The document of a segment that is in the study today."""
+    sql = "SELECT document FROM live_segment JOIN live_document d ON d.id = document"
+    rows = study.query(f"{sql} WHERE live_segment.id = ?", segment)
+    return int(rows[0][0]) if rows else None
+
+
+def replace_segments(study: Study, kind: Cut, old: Sequence[int], texts: Sequence[str]) -> list[int]:
+    """New segments in the place of neighbouring ones, and like the first in all but their text."""
+    columns = "document, position, paragraph, origin, item, attributes"
+    document, start, *rest = study.query(f"SELECT {columns} FROM segment WHERE id = ?", old[0])[0]
+    sql = "SELECT min(position) FROM live_segment WHERE document = ? AND position > ?"
+    step = ((study.query(sql, document, start)[0][0] or start + 1) - start) / len(texts)
+    if step < _CLOSEST:
+        raise UserError("This sentence has been split too often to be split again.")
+    rows = [(new_id(), document, start + n * step, *rest, text) for n, text in enumerate(texts)]
+    study.append("segment", f"id, {columns}, text", rows)
+    new = [row[0] for row in rows]
+    study.append("recut", "kind, old, new", ((kind, a, b) for a in old for b in new))
+    return new
+
+
+def settlements(study: Study, segment: int) -> dict[int, tuple[str, str]]:
+    """By code, the settled level and the reason."""
+    sql = "SELECT code, level, reason FROM settlement WHERE segment = ? AND action NOT IN undone"
+    latest = {code: own for code, *own in study.query(f"{sql} ORDER BY seq", segment)}
+    return {code: (level, reason) for code, (level, reason) in latest.items() if level}

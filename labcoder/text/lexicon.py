@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-from simplemma.strategies import DefaultDictionaryFactory
-
 from labcoder.domain.documents import Language
 
 _SHORTEST_PART = 3
 _LONGEST_WORD = 60
+_SHORTEST_SLIP = 7
+_LETTERS = "abcdefghijklmnopqrstuvwxyzäöüß"
 
 
 @cache
 def _lemmas(language: Language) -> Mapping[str, str]:
+    from simplemma.strategies import DefaultDictionaryFactory  # slow to load
+
     return DefaultDictionaryFactory().get_dictionary(language.value)
 
 
@@ -27,6 +29,19 @@ def is_word(word: str, language: Language) -> bool:
 def is_proper_noun(word: str) -> bool:
     """Of a person or place, as far as the English dictionary knows."""
     return word.capitalize() in _lemmas(Language.ENGLISH) and not is_word(word, Language.ENGLISH)
+
+
+@lru_cache(maxsize=50_000)
+def is_slip(word: str, language: Language) -> bool:
+    """Whether it is a long word with one letter missing, wrong, added or swapped."""
+    if not _SHORTEST_SLIP <= len(word) <= _LONGEST_WORD:
+        return False
+    for head, tail in ((word[:cut], word[cut:]) for cut in range(1, len(word))):
+        changed = (letter + rest for letter in _LETTERS for rest in (tail, tail[1:]))
+        tails = (tail[1:], tail[1:2] + tail[0] + tail[2:], *changed)
+        if any(is_word(head + own, language) for own in tails):
+            return True
+    return False
 
 
 @lru_cache(maxsize=50_000)

@@ -8,9 +8,9 @@ from labcoder.text.sentence_words import LINKING_WORDS, OPENERS
 
 BULLET = re.compile(r"[-*+–—] |[•◦▪‣·●○■] ?")
 
-_NUMBERED = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)] ")
+NUMBERED = re.compile(r"\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)] ")
 _ENTRY = re.compile(r"(?:\w+ )?[\w'′]{1,20}(?: ?=|: )|\d{1,2}:\d\d")
-_SENTENCE_END = re.compile(r"[.!?…][\"'”’“»«)\]]{0,3}$")
+SENTENCE_END = re.compile(r"[.!?…][\"'”’“»«)\]]{0,3}$")
 _OPENERS = frozenset[str]().union(*OPENERS.values()) - {"i"}
 _WRAP_WIDTHS = range(35, 135)
 
@@ -26,7 +26,7 @@ def join_wrapped(lines: Sequence[str]) -> list[str]:
 
 
 def _join_block(lines: list[str], width: int) -> Iterator[str]:
-    punctuated = any(_SENTENCE_END.search(line) for line in lines[1:])
+    punctuated = any(SENTENCE_END.search(line) for line in lines[1:])
     paragraph = [lines[0]]
     for line, following in pairwise(lines):
         # Wrapping by eye, or in a proportional font, leaves some room at the margin.
@@ -46,9 +46,9 @@ def _runs_on(paragraph: list[str], following: str, *, full: bool, punctuated: bo
         return True
     # Where a writer starts sentences in lower case, a lower-case line proves nothing.
     continues = following[0].islower() and paragraph[0][0].isupper()
-    if _NUMBERED.match(following) or (_ENTRY.match(following) and not (full and continues)):
+    if NUMBERED.match(following) or (_ENTRY.match(following) and not (full and continues)):
         return False
-    if _SENTENCE_END.search(line):
+    if SENTENCE_END.search(line):
         return full and (continues or len(paragraph) > 1)
     if line.endswith(",") or (following[0].islower() and punctuated) or (continues and full):
         return True

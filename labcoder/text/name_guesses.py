@@ -7,7 +7,7 @@ from functools import lru_cache
 from labcoder.domain.documents import Language
 from labcoder.domain.people import Ground
 from labcoder.text import name_words as words
-from labcoder.text.lexicon import is_compound, is_proper_noun, is_word
+from labcoder.text.lexicon import is_compound, is_proper_noun, is_slip, is_word
 from labcoder.text.name_words import WORD, plain
 from labcoder.text.placeholders import PLACEHOLDER
 from labcoder.text.sentence_words import LABELS, OPENERS
@@ -74,7 +74,7 @@ def _ground(
     if key in words.USUAL_NAMES and not (len(word) < 4 and word.isupper()):
         month = key in words.NOT_PEOPLE and re.match(r"\.? ?\d", text[token.end() : token.end() + 3])
         return None if month or (word.islower() and is_word(word, language)) else Ground.USUAL
-    if not _CAPITALISED.fullmatch(word) or key in words.TITLES:
+    if not (word[0].isupper() and _CAPITALISED.fullmatch(word)) or key in words.TITLES:
         return None
     if before in words.TITLES and gap in (" ", ". ") and previous and previous[0].istitle():
         return Ground.PLACE
@@ -85,18 +85,23 @@ def _ground(
     if (after_name and gap in (" ", "-", "] ")) or introduced:
         if english or not known or introduced or text[token.end() :] in ("", "."):
             return Ground.PLACE
-    if key in words.NOT_PEOPLE or key in words.EPONYMS or len(word) < 3:
+    if key in words.NOT_PEOPLE or len(word) < 3:
         return None
+    if key in words.EPONYMS:
+        does = following.endswith("ed") or following in ("said", "held", "took", "hat")
+        return Ground.USUAL if does and not known and text[token.end()] == " " else None
     acts = plain(following) in words.DEEDS or following.endswith(("ed", "te")) or following == "s"
+    accompanies = before in ("with", "mit", "von")
     starts = _STARTS.search(text[max(0, token.start() - 8) : token.start()]) and (
         not previous or gap.strip()[:1] in tuple(".!?")
     )
     if key in words.WORD_NAMES:
-        return Ground.USUAL if acts or not starts else None
+        return Ground.USUAL if acts or accompanies or (english and not starts) else None
     if not english:
-        if is_proper_noun(word) and (acts or not known or before in ("mit", "und", "von")):
+        if is_proper_noun(word) and (acts or not known or accompanies):
             return Ground.UNKNOWN
         known = known or is_word(word, Language.ENGLISH) or is_compound(word, language)
     if known or (starts and not (acts or not following.islower() or is_proper_noun(word))):
         return None
-    return Ground.UNKNOWN
+    usual = is_proper_noun(word) or accompanies or (english and (acts or not starts))
+    return Ground.UNKNOWN if usual or not is_slip(word, language) else None

@@ -85,7 +85,8 @@ class Roster:
             return key
         if key[-1:] != "s" or len(key) < 4 or key[:-1] not in self._bearers:
             return ""
-        ordinary = key[:-1] in self._doubtful or is_word(word, self._language)
+        unusual = key[:-1] not in words.USUAL_NAMES
+        ordinary = key[:-1] in self._doubtful or (unusual and is_word(word, self._language))
         return "" if ordinary and word.islower() else key[:-1]
 
     def _is_sure(self, token: re.Match[str], name: str) -> bool:
@@ -111,6 +112,8 @@ class Roster:
         in_order = ((name, partner) if token is first else (partner, name)) in self._pairs
         if name in words.PARTICLES or len(name) == 1:
             return in_order and gap != ", " and (other[0][0].isupper() or partner not in self._doubtful)
+        if partner in words.PARTICLES and in_order:
+            return capital
         if partner in self._doubtful:
             return capital and other[0][0].isupper() and len(partner) > 1
         # A roster may list the family name first, so “Okafor will” proves nothing by its order.

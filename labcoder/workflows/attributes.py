@@ -9,13 +9,17 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name, fold, unnumbered
 from labcoder.domain.phrases import quoted
 from labcoder.formats.sheets import Sheet
+from labcoder.study import guesses
 from labcoder.study.documents import (
     all_attributes,
     document_attributes,
     documents,
+    layout,
     store_attributes,
 )
 from labcoder.study.store import Change, Study
+from labcoder.workflows import keys
+from labcoder.workflows.masking import NEUTRAL, Masks
 
 SEPARATORS = {"_": "underscores", "-": "hyphens", " ": "spaces", ".": "dots"}
 _MOST_PARTS = 8
@@ -34,9 +38,19 @@ def find_attribute(study: Study, name: str) -> str:
     return find_name(name, all_attributes(study), "attribute")
 
 
+def sources(study: Study) -> dict[int, str]:
+    """Each document's file, as far as the key file tells it, or else its name in its table."""
+    key = keys.key(study)
+    raw = {alias: value for value, alias in key.aliases.items()}
+    return {
+        id_: key.files[id_].source if id_ in key.files else raw.get(own.source, own.source)
+        for id_, own in documents(study).items()
+    }
+
+
 def from_folder(study: Study, level: int) -> Values:
     """Level 1 is the folder that holds a file, 2 the one above."""
-    parts = {d.id: PurePosixPath(d.source).parts[:-1] for d in documents(study).values()}
+    parts = {id_: source.split("/")[:-1] for id_, source in sources(study).items()}
     return {id_: folders[-level] for id_, folders in parts.items() if 0 < level <= len(folders)}
 
 
@@ -44,9 +58,10 @@ def from_name(study: Study, part: int, separator: str) -> Values:
     """Part 1 is the first piece of a name, and -1 the last."""
     if not separator:
         raise UserError("Name the character that stands between the parts of a name.")
-    values = {}
+    values, files = {}, keys.key(study).files
     for document in documents(study).values():
-        name = unnumbered(document.name)
+        link = files.get(document.id)
+        name = PurePosixPath(link.source).stem if link else unnumbered(document.name)
         pieces = [piece.strip() for piece in name.split(separator) if piece.strip()]
         if len(pieces) > 1 and 0 < abs(part) <= len(pieces):
             values[document.id] = pieces[part - 1 if part > 0 else part]
@@ -55,16 +70,23 @@ def from_name(study: Study, part: int, separator: str) -> Values:
 
 def name_sources(study: Study) -> dict[str, Values]:
     """Every folder level and name part that has values, by its description."""
-    sources = {}
+    found = {}
     for level in range(1, _MOST_PARTS):
         where = "The file’s folder" if level == 1 else f"The folder {level - 1} above the file’s"
-        sources[where] = from_folder(study, level)
+        found[where] = from_folder(study, level)
     for separator, called in SEPARATORS.items():
         for part in range(1, _MOST_PARTS):
-            sources[f"Part {part} of the name, between {called}"] = from_name(
-                study, part, separator
-            )
-    return {description: values for description, values in sources.items() if values}
+            if not (values := from_name(study, part, separator)):
+                break
+            found[f"Part {part} of the name, between {called}"] = values
+    return {description: values for description, values in found.items() if values}
+
+
+def lacking_names(study: Study) -> str:
+    """Says so if the names of files cannot be used."""
+    if keys.key_path(study) or not any(NEUTRAL.fullmatch(d.name) for d in documents(study).values()):
+        return ""
+    return f"The files’ names are in the study’s key file, which is not in {study.folder.parent}."
 
 
 def match_table(study: Study, sheet: Sheet, key: str) -> TableMatch:
@@ -77,7 +99,7 @@ def match_table(study: Study, sheet: Sheet, key: str) -> TableMatch:
         name = row.cells[column]
         found = by_name.get(_key(name), set())
         if len(found) > 1:
-            paths = sorted(documents(study)[id_].source for id_ in found)
+            paths = sorted(sources(study)[id_] for id_ in found)
             raise sheet.error(row, f"“{name}” could be {quoted(paths, 3)}. Write its folder too.")
         unknown += [name] if name and not found else []
         for id_ in found:
@@ -112,20 +134,31 @@ def set_attribute(study: Study, name: str, values: Values) -> None:
 
 def set_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> None:
     if not values:
-        raise UserError("No document has a value there, so no attribute was set.")
+        problem = "No document has a value there, so no attribute was set."
+        raise UserError(f"{problem} {lacking_names(study)}".strip())
+    masks = Masks(study, keys.key(study))
     known = {fold(name): name for name in document_attributes(study)}
     spelled = {
-        id_: {known.get(fold(name), name): value.strip() for name, value in own.items()}
+        id_: {known.get(fold(name), name): masks.label(value.strip()) for name, value in own.items()}
         for id_, own in values.items()
     }
     with study.action("set attributes", Change.DOCUMENTS):
+        rows, kept = layout(study), guesses.kept_words(study)
         store_attributes(study, spelled)
+        doubts = [
+            (int(rows.segments[rows.spans[id_].start]), word, ground, word in kept)
+            for id_, own in spelled.items()
+            for word, ground in masks.in_labels(own).items()
+        ]
+        guesses.add_guesses(study, doubts)
+        masks.store()
 
 
 def _documents_by_name(study: Study) -> dict[str, set[int]]:
     by_name: dict[str, set[int]] = defaultdict(set)
+    files = sources(study)
     for document in documents(study).values():
-        path = PurePosixPath(document.source)
+        path = PurePosixPath(files[document.id])
         tails = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
         bare = [tail.removesuffix(path.suffix) for tail in tails] if len(tails) > 1 else []
         for name in (document.name, *tails, *bare):

@@ -1,6 +1,6 @@
 """The codes and items that an import adds to the codebook, or completes there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +25,7 @@ def known_items(study: Study) -> tuple[NewItem, ...]:
 class CodebookImport:
     """Make it within the import's action, before any document is added."""
 
-    def __init__(self, study: Study, batches: Sequence[Batch]) -> None:
+    def __init__(self, study: Study, batches: Sequence[Batch], clean: Callable[[str], str]) -> None:
         self._study = study
         self.codes = {fold(code.name): code for code in codebook.codes(study).values()}
         self.items = {fold(item.name): item for item in codebook.items(study).values()}
@@ -34,7 +34,7 @@ class CodebookImport:
         self._kept: list[str] = []
         for batch in batches:
             for item in batch.items:
-                self._add_item(item)
+                self._add_item(replace(item, task=clean(item.task), rubric=clean(item.rubric)))
             for code in batch.codes:
                 self._add_code(code, by_item=bool(batch.items))
         self._cover_declared_scales()

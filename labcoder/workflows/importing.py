@@ -1,47 +1,34 @@
 """An import: look at the files, read them, and store the result, all or nothing."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
-from labcoder.domain.imports import Batch, NewItem
+from labcoder.domain.imports import Batch, Failure, NewItem
 from labcoder.domain.names import fold
-from labcoder.domain.phrases import count
+from labcoder.domain.people import Key, Person
 from labcoder.domain.progress import OnProgress, ignore_progress
-from labcoder.formats.columns import Columns
-from labcoder.formats.document_files import Found, find_files, read_documents
+from labcoder.formats.columns import Columns, FileIs
+from labcoder.formats.document_files import read_documents
+from labcoder.formats.files import File
+from labcoder.formats.finding import Found, find_files, submitter
 from labcoder.formats.item_table import holds_items, items_in
 from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.table_documents import read_table
 from labcoder.formats.table_sets import arrange
-from labcoder.study import codings
+from labcoder.study import codings, documents, samples
+from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study
-from labcoder.workflows.import_codebook import CodebookImport
-from labcoder.workflows.storing import DocumentImport
-
-
-@dataclass(frozen=True)
-class Receipt:
-    documents: int
-    segments: int
-    labels: int
-    notices: tuple[str, ...]
-    failures: tuple[str, ...]
-    items: int = 0
-    """Added or completed."""
-
-    @property
-    def summary(self) -> str:
-        if self.items and not (self.segments or self.labels):
-            return f"Imported {count(self.items, 'item')}."
-        labels = f" and {count(self.labels, 'label')}" if self.labels else ""
-        return (
-            f"Imported {count(self.documents, 'document')} with "
-            f"{count(self.segments, 'sentence')}{labels}."
-        )
+from labcoder.text.consent import Consent
+from labcoder.workflows import keys
+from labcoder.workflows.admitting import Admission
+from labcoder.workflows.import_codebook import CodebookImport, known_items
+from labcoder.workflows.masking import Masks
+from labcoder.workflows.receipts import FileLine, Outcome, Receipt
 
 
 @dataclass(frozen=True)
@@ -52,12 +39,13 @@ class Sources:
     unmapped: Sequence[Sheet] = ()
     """Tables whose columns have no meaning yet."""
     tables: Sequence[tuple[Sequence[Sheet], Columns]] = ()
-    failures: tuple[str, ...] = ()
+    failures: tuple[Failure, ...] = ()
     items: tuple[NewItem, ...] = ()
 
     def skipping(self, reason: str) -> "Sources":
         """Without the first unmapped table."""
-        return replace(self, unmapped=self.unmapped[1:], failures=(*self.failures, reason))
+        failures = (*self.failures, Failure(self.unmapped[0].source, reason))
+        return replace(self, unmapped=self.unmapped[1:], failures=failures)
 
     def alike(self, sheet: Sheet) -> list[Sheet]:
         """The first unmapped table, read as `sheet`, and the others with its columns."""
@@ -73,10 +61,19 @@ class Sources:
         return replace(self, unmapped=rest, tables=[*self.tables, (sheets, columns)])
 
 
-def survey(paths: Sequence[Path], read: Callable[[Path], Sheet] = read_sheet) -> Sources:
-    """Find the files, and open the tables among them."""
-    found, sheets, failures, items = find_files(paths), [], [], []
-    for file in (file for file in found if file.is_table):
+def survey(
+    paths: Sequence[Path],
+    read: Callable[[File], Sheet] = read_sheet,
+    lists: Sequence[Path] = (),
+    on_progress: OnProgress = ignore_progress,
+) -> Sources:
+    """Find the files, and open the tables among them. `lists`, such as a roster, are no data."""
+    found, failures = find_files(paths)
+    skipped = {path.resolve() for path in lists}
+    found, sheets, items = [file for file in found if file.path not in skipped], [], []
+    tables = [file for file in found if file.is_table]
+    for done, file in enumerate(tables):
+        on_progress(done / len(tables))
         try:
             sheet = replace(read(file.path), source=file.source)
             if holds_items(sheet):
@@ -89,13 +86,24 @@ def survey(paths: Sequence[Path], read: Callable[[Path], Sheet] = read_sheet) ->
     return Sources(files, sheets, failures=tuple(failures), items=tuple(items))
 
 
+def import_sources(study: Study, sources: Sources, on_progress: OnProgress) -> Receipt:
+    consent, language = Consent(keys.required_key(study)), settings(study).language
+    batches = read_sources(
+        sources, language, lambda share: on_progress(0.75 * share), known_items(study), consent
+    )
+    return store_batches(study, batches, lambda share: on_progress(0.75 + 0.25 * share))
+
+
 def read_sources(
-    sources: Sources, language: Language, on_progress: OnProgress, known: Sequence[NewItem] = ()
+    sources: Sources, language: Language, on_progress: OnProgress, known: Sequence[NewItem] = (), consent: Consent | None = None
 ) -> list[Batch]:
-    """The slow part of an import. It needs no study, only the items that it knows."""
+    """A file without consent is not opened."""
+    consent = consent or Consent(Key(0))
     # Of two entries for an item the last one with levels holds.
     items = (*known, *sources.items)
-    files, failures = sources.files, list(sources.failures)
+    files = [file for file in sources.files if consent.admits_file(file.source)]
+    refused = [file.source for file in sources.files if not consent.admits_file(file.source)]
+    failures = list(sources.failures)
     tables = [
         table
         for sheets, columns in sources.tables
@@ -107,16 +115,21 @@ def read_sources(
 
     batches = [Batch(items=sources.items)]
     for done, (sheet, columns) in enumerate(tables):
+        if columns.file_is is FileIs.DOCUMENT and not consent.admits_file(sheet.source):
+            refused.append(sheet.source)
+            continue
         try:
             batches.append(read_table(sheet, columns, language, report(done, 1)))
         except UserError as error:
-            failures.append(str(error))
+            failures.append(Found(sheet.path, sheet.source).failure(error))
     batches.append(read_documents(files, language, report(len(tables), len(files))))
-    batches.append(Batch(failures=tuple(failures)))
+    batches.append(Batch(failures=tuple(failures), without_consent=tuple(refused)))
     if not any(batch.documents for batch in batches):
-        failures = [failure for batch in batches for failure in batch.failures]
-        if failures or not sources.items:
-            raise UserError("Nothing was imported. " + "\n".join(failures[:10]))
+        causes = [failure.message for batch in batches for failure in batch.failures][:10]
+        if refused:
+            causes.insert(0, "No file’s name or folder names someone on the consent list.")
+        if causes or not sources.items:
+            raise UserError("Nothing was imported. " + "\n".join(causes))
     return batches
 
 
@@ -124,21 +137,45 @@ def store_batches(
     study: Study, batches: Sequence[Batch], on_progress: OnProgress = ignore_progress
 ) -> Receipt:
     """Labels that name no coder go to whoever is coding in the study."""
-    total, done = sum(len(batch.documents) for batch in batches), itertools.count()
+    total = sum(len(batch.documents) * (1 + batch.is_table) for batch in batches)
+    done, key = itertools.count(), keys.required_key(study)
+    sources = [own.source for batch in batches for own in batch.documents if own.from_file]
+    submitters = (Person(name) for name in map(submitter, sources) if name)
+    masks = Masks(study, replace(key, roster=tuple(dict.fromkeys((*key.roster, *submitters)))))
     with study.action(codings.IMPORT, Change.ALL & ~Change.RUNS & ~Change.SETTINGS):
-        book = CodebookImport(study, batches)
-        added = DocumentImport(study, book)
+        book = CodebookImport(study, batches, masks.finder.clean)
+        admission = Admission(study, book, masks)
         for batch in batches:
-            added.add(batch, lambda: on_progress(next(done) / total))
-    notices = [notice for batch in batches for notice in batch.notices]
+            admission.add(batch, lambda: on_progress(next(done) / total))
+        masks.store()
+    for batch in batches:
+        admission.lines += [FileLine(file, Outcome.NO_CONSENT) for file in batch.without_consent]
+        admission.lines += [FileLine(f.file, Outcome.FAILED, note=f.message) for f in batch.failures]
+    notices = [*admission.notices(), *book.notices, *_table_notices(batches)]
     return Receipt(
-        *(added.documents, added.segments, added.labels),
-        notices=(*notices, *book.notices, *added.notices()),
-        failures=tuple(failure for batch in batches for failure in batch.failures),
+        *(admission.stored.documents, admission.stored.segments, admission.stored.labels),
+        notices=tuple(notices),
+        files=tuple(admission.lines),
         items=book.changed_items,
     )
 
 
 def remove_documents(study: Study, ids: Sequence[int]) -> None:
+    """Each one's side is remembered, or importing it again could move it out of the hold-out."""
+    everyone, placed = documents.documents(study), samples.placements(study)
     with study.action("remove documents", Change.DOCUMENTS):
+        sides = {everyone[id_].fingerprint: placed[id_] for id_ in ids if id_ in placed}
+        documents.store_former_sides(study, sides)
         study.remove(ids)
+
+
+def _table_notices(batches: Sequence[Batch]) -> list[str]:
+    """One that holds for many tables stands once."""
+    files: dict[str, list[str]] = defaultdict(list)
+    for batch in batches:
+        for notice in batch.notices:
+            files[notice].append(PurePosixPath(batch.source).name)
+    return [
+        f"{names[0] if len(names) == 1 else f'In each of {len(names):,} tables'}: {notice}"
+        for notice, names in files.items()
+    ]

@@ -2,12 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from labcoder.domain.documents import Document, Segment
 from labcoder.domain.imports import Batch, NewDocument
 from labcoder.domain.names import fold, unnumbered
+from labcoder.domain.people import Link
+from labcoder.formats.document_files import identity
 from labcoder.study import documents
 from labcoder.study.recuts import recut_documents
 from labcoder.study.store import Study
@@ -26,29 +29,54 @@ class Match:
 class Known:
     """The study's documents, and those that the import has added so far."""
 
-    def __init__(self, study: Study, items: Mapping[str, int]) -> None:
-        self._study, self._items = study, items
+    def __init__(self, study: Study, items: Mapping[str, int], files: Mapping[int, Link]) -> None:
+        self._study, self._items, self._files = study, items, files
+        self._by_text: dict[str, list[int]] = defaultdict(list)
         self._documents: dict[int, Document] = {}
         self._by_name: dict[str, list[int]] = defaultdict(list)
         self._recut = recut_documents(study)
         for document in documents.documents(study).values():
             self.add(document)
 
-    def add(self, document: Document, also_called: str = "") -> None:
+    def add(self, document: Document) -> None:
         self.update(document)
-        for name in {document.name, unnumbered(document.name), also_called} - {""}:
+        link = self._files.get(document.id)
+        names = [PurePosixPath(link.source).stem] if link else []
+        for name in {document.name, unnumbered(document.name), *names}:
             self._by_name[name].append(document.id)
+        for own in {document.fingerprint, link.fingerprint if link else document.fingerprint}:
+            self._by_text[own].append(document.id)
+
+    def twins(self, fingerprint: str) -> list[Document]:
+        return [self._documents[id_] for id_ in self._by_text.get(fingerprint, ())]
+
+    def find_file(self, new: NewDocument, original: str, taken: Container[int]) -> Match | None:
+        """The document that came from this file, or from a copy of it.
+
+        `original` is its fingerprint before names were removed.
+        """
+        for old in (*self.twins(original), *self.twins(new.fingerprint)):
+            link = self._files.get(old.id)
+            # Without the key file, only the text can tell.
+            source = link.source if link else new.source if old.source == old.name else old.source
+            same = identity(source) == identity(new.source) and old.id not in taken
+            if same and (not link or link.fingerprint == original):
+                segments = _aligned(documents.segments(self._study, old.id), new)
+                labelled = any(segment.labels for segment in new.segments)
+                if all(segments) or old.id in self._recut or not labelled:
+                    return Match(old, segments)
+        return None
 
     def update(self, document: Document) -> None:
         self._documents[document.id] = document
 
     def find(self, batch: Batch) -> dict[int, Match]:
-        """By place in the batch, the study's document with the same name and text.
+        """By place in the batch, the study's document with a table's name and text for it.
 
         Attributes may differ, as two coders' notes do. But a table of other students can reuse
         both ids and short answers, so that is judged for the table as a whole.
         """
-        by_respondent = batch.is_table and bool(batch.items) and not batch.rows_are_documents
+        by_respondent = bool(batch.items) and not batch.rows_are_documents
         found: dict[int, Match] = {}
         taken: set[int] = set()
         clashing: dict[int, set[int]] = defaultdict(set)
@@ -66,8 +94,6 @@ class Known:
                 # The latest comes first: other students' tables are imported one group at a time.
                 found[index] = min(reversed(matches), key=lambda match: _distance(match, new))
                 taken.add(found[index].document.id)
-        if not batch.is_table:
-            return found
         if len(found) < len(clashing.keys() - found.keys()):
             found = {}
         found = found or (self._same_rows(batch) if batch.rows_are_documents else {})
@@ -82,11 +108,8 @@ class Known:
         if items and (answered := {s.item for s in present if s.item}) and items != answered:
             return None
         segments = _aligned(present, new)
-        labelled = any(segment.labels for segment in new.segments)
         # The same rows, cut into sentences this time, are another document.
-        if all(segments) or old.id in self._recut or (new.from_file and not labelled):
-            return Match(old, segments)
-        return None
+        return Match(old, segments) if all(segments) or old.id in self._recut else None
 
     def _respondent(self, old: Document, present: list[Segment], new: NewDocument) -> Match | None:
         """Unless the two have different answers to one item."""

@@ -1,20 +1,22 @@
 """Adding the documents that were read, and their labels, to a study."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from labcoder.domain.codings import Coding
 from labcoder.domain.documents import Document
 from labcoder.domain.errors import UserError
-from labcoder.domain.imports import Batch, NewDocument, NewLabel
+from labcoder.domain.imports import NewDocument, NewLabel
 from labcoder.domain.names import fold, unused_name
+from labcoder.domain.people import Ground
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.sampling import Placement
-from labcoder.study import coders, codings, documents, samples
+from labcoder.study import coders, codings, documents, guesses, runs, samples
 from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.workflows.import_codebook import CodebookImport, spelling
+from labcoder.workflows.masking import Guesses
 from labcoder.workflows.matching import Known, Match
 from labcoder.workflows.studies import FIRST_CODER
 
@@ -22,43 +24,61 @@ from labcoder.workflows.studies import FIRST_CODER
 class DocumentImport:
     """Make it within the import's action."""
 
-    def __init__(self, study: Study, book: CodebookImport) -> None:
-        self._study, self._book = study, book
+    def __init__(self, study: Study, book: CodebookImport, known: Known) -> None:
+        self._study, self._book, self._known = study, book, known
         current = coders.current_coder(study)
         self._default_coder = current.name if current else FIRST_CODER
         self._coders = {fold(c.name): c.id for c in coders.coders(study).values()}
         self._attributes = {fold(name): name for name in documents.all_attributes(study)}
         self._placed = dict(samples.placements(study))
         self._items = {key: item.id for key, item in book.items.items()}
-        self._known = Known(study, self._items)
+        self._former = documents.former_sides(study)
+        self._trained = bool(runs.all_runs(study))
+        self._kept_words = guesses.kept_words(study)
         self._names = {fold(document.name) for document in documents.documents(study).values()}
-        self._repeated: list[str] = []
         self._renamed: list[str] = []
         self._uncounted: list[str] = []
         self._counts: Counter[str] = Counter()
         self.documents = self.segments = self.labels = 0
 
-    def add(self, batch: Batch, tick: Callable[[], None]) -> None:
-        """Twins within one batch are both kept; a later batch's copy is recognised."""
-        matches = self._known.find(batch)
-        for index, read in enumerate(batch.documents):
-            tick()
-            new = self._respelled(read)
-            if match := matches.get(index):
-                id_, segments = match.document.id, self._complete(match, new)
-                stored = codings.document_labels(self._study, id_)
-            else:
-                id_, segments = self._add(new)
-                stored = {}
-            self._place(id_, new, joined=bool(match and match.extends))
-            self._label(segments, new, stored)
+    def add(self, read: NewDocument, doubts: Guesses) -> Document:
+        new, name = self._respelled(read), unused_name(read.name, self._names)
+        self._names.add(fold(name))
+        self._renamed += [name] if name != new.name else []
+        if {s.origin for s in new.segments} <= set(settings(self._study).left_out):
+            self._uncounted.append(name)
+        id_, segments = documents.add_document(self._study, new, name, self._items)
+        documents.store_attributes(self._study, {id_: new.attributes})
+        self.documents += 1
+        self.segments += len(segments)
+        # A table's split may correct an earlier one, but only until a model has been trained.
+        if (former := self._former.get(new.fingerprint)) and (self._trained or not new.side):
+            self._placed[id_] = former
+            samples.add_placements(self._study, {id_: former})
+        self._place(id_, new, joined=False)
+        self._label(segments, new, {})
+        self._guess(segments, doubts)
+        return Document(id_, name, new.source, new.fingerprint, new.attributes)
+
+    def complete(self, match: Match, read: NewDocument, doubts: Guesses) -> None:
+        """Give a document the attributes, answers and labels that it lacks."""
+        new, old = self._respelled(read), match.document
+        lacking = {k: v for k, v in new.attributes.items() if k not in old.attributes}
+        documents.store_attributes(self._study, {old.id: lacking})
+        self._known.update(replace(old, attributes={**old.attributes, **lacking}))
+        segments = self._extend(match, new) if match.extends else match.segments
+        self._place(old.id, new, joined=match.extends)
+        self._label(segments, new, codings.document_labels(self._study, old.id))
+        # The study's own text has been searched already.
+        values = " ".join(lacking.values())
+        fresh = [
+            {word: why for word, why in own.items() if word in values} if known else own
+            for known, own in zip(match.segments, doubts, strict=True)
+        ]
+        self._guess(segments, fresh)
 
     def notices(self) -> list[str]:
         notices = []
-        if self._repeated:
-            notices.append(
-                f"Already in the study, so not added again: {quoted(self._repeated, 5)}."
-            )
         if self._renamed:
             notices.append(f"Numbered, as the name was taken: {quoted(self._renamed, 5)}.")
         if self._uncounted:
@@ -81,28 +101,17 @@ class DocumentImport:
             if self._counts[key]
         ]
 
-    def _add(self, new: NewDocument) -> tuple[int, Sequence[int | None]]:
-        name = unused_name(new.name, self._names)
-        self._names.add(fold(name))
-        self._renamed += [name] if name != new.name else []
-        if {s.origin for s in new.segments} <= set(settings(self._study).left_out):
-            self._uncounted.append(name)
-        id_, segments = documents.add_document(self._study, new, name, self._items)
-        documents.store_attributes(self._study, {id_: new.attributes})
-        self._known.add(Document(id_, name, new.source, new.fingerprint, new.attributes))
-        self.documents += 1
-        self.segments += len(segments)
-        return id_, segments
+    def _guess(self, segments: Sequence[int | None], doubts: Guesses) -> None:
+        found = [
+            (segment, word, ground, word in self._kept_words and ground is not Ground.ROSTER)
+            for segment, own in zip(segments, doubts, strict=True)
+            if segment
+            for word, ground in own.items()
+        ]
+        guesses.add_guesses(self._study, found)
 
-    def _complete(self, match: Match, new: NewDocument) -> Sequence[int | None]:
-        """Give a document the attributes and answers that it lacks."""
+    def _extend(self, match: Match, new: NewDocument) -> list[int | None]:
         old = match.document
-        lacking = {k: v for k, v in new.attributes.items() if k not in old.attributes}
-        documents.store_attributes(self._study, {old.id: lacking})
-        self._known.update(replace(old, attributes={**old.attributes, **lacking}))
-        if not match.extends:
-            self._repeated.append(old.name)
-            return match.segments
         # What differs between a respondent's tables, such as the time taken, is the answer's own.
         own = {k: v for k, v in new.attributes.items() if old.attributes.get(k, v) != v}
         answers = [

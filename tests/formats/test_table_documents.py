@@ -52,7 +52,7 @@ def test_an_unknown_mark_is_asked_about(read, stray):
 def test_a_line_of_totals_is_not_a_label(read):
     batch = read("d,text,c / 1,A,1 / 1,B,1.0E+00 / 1,C,0 / Total,,2", document="d", codes=CODE)
     assert levels(batch) == ["yes", "yes", "no"]
-    assert batch.notices == ("t.csv: Skipped 1 row without text, or of totals.",)
+    assert batch.notices == ("Skipped 1 row without text, or of totals.",)
 
 
 def test_a_closing_row_called_total_is_not_an_answer(read):

@@ -29,6 +29,15 @@ CREATE TABLE name_guess (
 CREATE TABLE unsearched (document INTEGER PRIMARY KEY REFERENCES document ON DELETE CASCADE);
 INSERT INTO unsearched SELECT id FROM document;
 
+-- The side of a document that was removed, to which it returns if it is imported again.
+CREATE TABLE former_side (
+    seq INTEGER PRIMARY KEY,
+    fingerprint TEXT NOT NULL,
+    side TEXT NOT NULL,
+    given INTEGER NOT NULL,
+    action INTEGER NOT NULL REFERENCES action
+);
+
 -- All that is left of a withdrawn document: enough to know it if it is offered again.
 CREATE TABLE withdrawal (
     document INTEGER PRIMARY KEY,
@@ -36,9 +45,9 @@ CREATE TABLE withdrawal (
     time TEXT NOT NULL
 );
 
--- A run whose folder may hold text that has been erased from the study.
+-- A run or adapted base model whose folder may hold text that has been erased from the study.
 CREATE TABLE run_mark (
-    run INTEGER NOT NULL REFERENCES run,
+    run INTEGER NOT NULL,
     cause TEXT NOT NULL,
     PRIMARY KEY (run, cause)
 ) WITHOUT ROWID;

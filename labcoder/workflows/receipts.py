@@ -1,0 +1,63 @@
+"""What an import says about itself."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from labcoder.domain.phrases import count
+from labcoder.domain.tables import Table
+
+
+class Outcome(StrEnum):
+    FAILED = "not read"
+    NO_CONSENT = "no consent"
+    WITHDRAWN = "withdrawn"
+    DUPLICATE = "duplicate"
+    IMPORTED = "imported"
+
+
+@dataclass(frozen=True)
+class FileLine:
+    file: str
+    outcome: Outcome
+    document: str = ""
+    sentences: int | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """It names files, and so is shown but never stored."""
+
+    documents: int
+    segments: int
+    labels: int
+    notices: tuple[str, ...]
+    files: tuple[FileLine, ...]
+    items: int = 0
+    """Added or completed."""
+
+    @property
+    def failures(self) -> list[str]:
+        return [line.note for line in self.files if line.outcome is Outcome.FAILED]
+
+    @property
+    def summary(self) -> str:
+        if self.items and not (self.segments or self.labels):
+            return f"Imported {count(self.items, 'item')}."
+        labels = f" and {count(self.labels, 'label')}" if self.labels else ""
+        return (
+            f"Imported {count(self.documents, 'document')} with "
+            f"{count(self.segments, 'sentence')}{labels}."
+        )
+
+    @property
+    def table(self) -> Table:
+        """The files that need a look come first."""
+        lines = sorted(self.files, key=lambda own: (list(Outcome).index(own.outcome), not own.note))
+        return Table(
+            ["File", "Result", "Document", "Sentences", "Note"],
+            [
+                [x.file, x.outcome.value, x.document, x.sentences, x.note.removeprefix(f"{x.file} ")]
+                for x in lines
+            ],
+        )

@@ -1,0 +1,112 @@
+"""Withdrawing documents: a student takes back her consent, or never gave it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from labcoder.domain.errors import UserError
+from labcoder.domain.names import fold
+from labcoder.domain.people import Key, Person
+from labcoder.domain.phrases import count, quoted
+from labcoder.domain.progress import OnProgress, ignore_progress
+from labcoder.formats.document_files import identity
+from labcoder.study import erasure
+from labcoder.study.documents import documents, layout, texts
+from labcoder.study.store import Study
+from labcoder.text.consent import Consent, forms
+from labcoder.text.quotations import Quotations
+from labcoder.workflows import erasing, keys
+from labcoder.workflows.erasing import Erased
+from labcoder.workflows.masking import NEUTRAL, digest
+
+CAUSE = "learned from a document that was withdrawn"
+
+
+def find_documents(study: Study, wanted: str) -> list[int]:
+    """By its name in the study, its file's name, or its student's.
+
+    A document that was removed is found too, since backups may hold it.
+    """
+    key, everyone = keys.key(study), documents(study)
+    if named := [id_ for id_, own in everyone.items() if fold(own.name) == fold(wanted)]:
+        return named
+    gone = erasure.withdrawn(study)
+    files = {id_: link.source for id_, link in key.files.items() if id_ not in gone}
+    path = "/" + fold(wanted.replace("\\", "/"))
+    found = [id_ for id_, source in files.items() if f"/{fold(source)}".endswith(path)]
+    if not found:
+        one = Person(wanted, (wanted,))
+        known = (person for person in key.roster if forms(person) & forms(one))
+        whose = Consent(Key(key.study, consent=(one, *known)))
+        found = [id_ for id_, source in files.items() if whose.admits_file(source)]
+        found += [id_ for id_, own in _respondents(study, key).items() if whose.admits_respondent(own)]
+    if not found:
+        raise UserError(f"The study has no document, file or student called “{wanted}”.")
+    return found
+
+
+def without_consent(study: Study) -> list[int]:
+    """The study's documents that its consent list would not let in."""
+    key = keys.key(study)
+    consent, everyone = Consent(key), documents(study)
+    if not consent.in_force:
+        return []
+    files = (id_ for id_, link in key.files.items() if not consent.admits_file(link.source))
+    rows = (id_ for id_, own in _respondents(study, key).items() if not consent.admits_respondent(own))
+    return [id_ for id_ in (*files, *rows) if id_ in everyone]
+
+
+def withdraw(study: Study, ids: Collection[int], on_progress: OnProgress = ignore_progress) -> Erased:
+    """It cannot be undone. An id that the study lacks is remembered, so that it stays out."""
+    everyone, key = documents(study), keys.key(study)
+    ids = set(ids) - erasure.withdrawn(study)
+    if not ids:
+        return Erased("Withdrew 0 documents.")
+    links = {id_: key.files[id_] for id_ in ids if id_ in key.files}
+    gone = {id_: links[id_].fingerprint if id_ in links else "" for id_ in ids}
+    gone |= {id_: everyone[id_].fingerprint for id_ in ids if id_ in everyone}
+    staying = everyone.keys() - ids
+    owned = list(zip(layout(study).documents.tolist(), texts(study), strict=True))
+    quotations = Quotations(
+        (text for owner, text in owned if owner in ids),
+        (text for owner, text in owned if owner not in ids),
+    )
+    marked = {model.id for model in erasing.models(study) if model.documents & ids}
+    # The same file may have been imported, removed and imported again.
+    earlier = {id_ for id_, link in key.files.items() if link in links.values()} - staying
+    marked |= {model.id for model in erasing.models(study) if model.documents & earlier}
+    answered = set(layout(study).documents[layout(study).items != 0].tolist())
+    marks = [digest(identity(link.source), link.fingerprint) for link in links.values()]
+    for document in (everyone[id_] for id_ in ids & everyone.keys()):
+        marks.append(digest(document.name, "" if document.id in answered else document.fingerprint))
+    files = {id_: link for id_, link in key.files.items() if id_ not in ids | earlier}
+
+    def erase(each: Study) -> None:
+        erasure.delete_documents(each, gone, staying)
+        prompted = erasure.rewrite_writing(each, quotations.erase, spare_tasks=True)
+        erasure.mark_runs(each, marked | prompted, CAUSE)
+        if each is study and not keys.missing_key(study):
+            keys.store_key(study, replace(key, files=files, withdrawn=(*key.withdrawn, *marks)))
+
+    notices = erasing.erase_everywhere(study, "withdraw documents", erase, ids, on_progress)
+    if twins := [d.name for d in documents(study).values() if d.fingerprint in gone.values()]:
+        notices.append(f"The same text is still in {quoted(twins, 5)}, which you did not withdraw.")
+    return Erased(f"Withdrew {count(len(ids), 'document')}.", tuple(notices))
+
+
+def _respondents(study: Study, key: Key) -> dict[int, list[str]]:
+    """For each document whose file is not in the key, what may say whose it is."""
+    raw = {alias: value for value, alias in key.aliases.items()}
+    found = {}
+    for id_, document in documents(study).items():
+        if id_ not in key.files and not NEUTRAL.fullmatch(document.name):
+            values = [raw.get(own, own) for own in document.attributes.values()]
+            names = (raw.get(document.name, document.name), PurePosixPath(document.source).name)
+            found[id_] = [*names, *person_cells(values)]
+    return found
+
+
+def person_cells(values: Collection[str]) -> list[str]:
+    """Of a row's attributes. A small number is more likely a lab or a grade than an id."""
+    cells = [value for value in values if not value.isdigit() or len(value) > 3]
+    return cells + [f"{a} {b}" for a, b in zip(cells, cells[1:], strict=False)]
