@@ -12,7 +12,7 @@ from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count, quoted
-from labcoder.domain.tables import Table
+from labcoder.domain.tables import Cell, Table
 from labcoder.formats.sheets import read_sheet
 from labcoder.formats.writing import write_table
 from labcoder.study.documents import documents, segments
@@ -85,7 +85,7 @@ def repeated_text(
         out = out.union(leave_out or ()).difference(count_ or ())
         if leave_out or count_ or suggested:
             repeated.leave_out(opened, [found[number] for number in out])
-        rows = [
+        rows: list[list[Cell]] = [
             [n, own.documents, "left out" if n in out else "suggested" * own.suggested, own.text]
             for n, own in found.items()
         ]

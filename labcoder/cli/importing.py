@@ -71,7 +71,9 @@ def import_(
     coded_by: Annotated[str, Option(help="The coder, where no column says.")] = "",
     sheet: Annotated[str | None, Option(help="The workbook's sheet.")] = None,
     header_row: Annotated[int | None, Option(help="The row with the columns' names.")] = None,
-    receipt: Annotated[Path | None, Option(help="Write a line for each file to this table.")] = None,
+    receipt: Annotated[
+        Path | None, Option(help="Write a line for each file to this table.")
+    ] = None,
 ) -> None:
     """Import Word, PDF, ODT and text files, and tables. Creates STUDY if it is missing."""
     if rater and len(scale or ()) > 1:
@@ -150,7 +152,9 @@ def _opened(path: Path, language: Language | None) -> Iterator[Study]:
     try:
         with study:
             if language not in (None, own := settings(study).language):
-                raise UserError(f"The study’s language is {own}. Change it with “labcoder settings”.")
+                raise UserError(
+                    f"The study’s language is {own}. Change it with “labcoder settings”."
+                )
             try:
                 yield study
             finally:

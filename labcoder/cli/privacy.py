@@ -87,7 +87,8 @@ def names(
             gone = [
                 guess
                 for guess in every
-                if guess.word in removed or (remove_all and not guess.kept and guess.word not in kept)
+                if guess.word in removed
+                or (remove_all and not guess.kept and guess.word not in kept)
             ]
             with progress("Removing names") as show:
                 erased = protecting.decide(opened, gone, [g for g in every if g.word in kept], show)
@@ -145,7 +146,8 @@ def _offer_runs(study: Study, delete: bool) -> None:
         erasing.delete_models(study, marked)
         say([f"Deleted {listed}."])
     else:
-        say([f"Erased text may still be inside {listed}. “labcoder names --delete-runs” deletes them."])
+        advice = "“labcoder names --delete-runs” deletes them"
+        say([f"Erased text may still be inside {listed}: {advice}."])
 
 
 def _list_guesses(study: Study, as_json: bool) -> None:

@@ -11,9 +11,9 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.imports import NewItem
 from labcoder.domain.names import fold
 from labcoder.domain.sampling import Side
+from labcoder.formats.grids import TEXT_NAMES
 from labcoder.formats.label_columns import guess_kind
 from labcoder.formats.scales import is_number
-from labcoder.formats.grids import TEXT_NAMES
 from labcoder.formats.sheets import Sheet
 
 SCORE = "score"

@@ -6,8 +6,8 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.imports import NewItem
 from labcoder.domain.names import fold
 from labcoder.domain.phrases import quoted
-from labcoder.formats.scales import parse_scale, scale_range
 from labcoder.formats.grids import TEXT_NAMES
+from labcoder.formats.scales import parse_scale, scale_range
 from labcoder.formats.sheets import Sheet, read_sheet
 
 _NAMES = {

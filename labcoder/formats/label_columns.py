@@ -63,7 +63,11 @@ def guess_kind(cells: Sequence[str]) -> CodeKind:
 
 
 def read_labels(
-    sheet: Sheet, column: str, kind: CodeKind | None, declared: Sequence[str] = (), marks: Mapping[str, str] | None = None
+    sheet: Sheet,
+    column: str,
+    kind: CodeKind | None,
+    declared: Sequence[str] = (),
+    marks: Mapping[str, str] | None = None,
 ) -> LabelColumn:
     name, cells = sheet.columns[sheet.find(column)], sheet.cells(column)
     meanings = {level_key(k): "na" if v == "unread" else v for k, v in (marks or {}).items()}

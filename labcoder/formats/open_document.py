@@ -50,13 +50,17 @@ class _Reader:
         locked = manifest is not None and manifest.find(".//{*}encryption-data") is not None
         if locked:
             raise UserError(f"{name} is password-protected. Save a copy without the password.")
-        parts = [part for part in map(self._parse, ("styles.xml", "content.xml")) if part is not None]
+        parts = [
+            part for part in map(self._parse, ("styles.xml", "content.xml")) if part is not None
+        ]
         bodies = [body for part in parts for body in part.iter(_OFFICE + "text")]
         if not bodies:
             raise KeyError("text")
         self._body = bodies[-1]
         self._styles = {
-            style.get(_STYLE + "name"): style for own in parts for style in own.iter(_STYLE + "style")
+            style.get(_STYLE + "name"): style
+            for own in parts
+            for style in own.iter(_STYLE + "style")
         }
         self._looks: dict[str | None, dict[str, str]] = {}
         self._notes: list[Element] = []
@@ -142,7 +146,7 @@ class _Reader:
 
     def _look(self, name: str | None) -> dict[str, str]:
         if name not in self._looks:
-            self._looks[name] = look = {}
+            self._looks[name] = look = dict[str, str]()
             if (style := self._styles.get(name)) is not None:
                 look |= self._look(style.get(_STYLE + "parent-style-name"))
                 for properties in style.iterchildren(_STYLE + "text-properties"):

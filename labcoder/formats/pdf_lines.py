@@ -82,7 +82,9 @@ def _glyphs(text_page: Any) -> Iterator[_Glyph]:
 
 def _starts_line(anchor: _Glyph, previous: _Glyph, glyph: _Glyph) -> bool:
     size = max(anchor.size, glyph.size)
-    return abs(glyph.baseline - anchor.baseline) > 0.7 * size or glyph.left < previous.left - 3 * size
+    return (
+        abs(glyph.baseline - anchor.baseline) > 0.7 * size or glyph.left < previous.left - 3 * size
+    )
 
 
 def _line(glyphs: list[_Glyph], text_page: Any) -> Line:

@@ -84,7 +84,9 @@ class _Layout:
         inside = [_step(a, b) for a, b in pairs if b.text[:1].islower() and self._is_full(a, b)]
         steps = sorted(inside or [min((_step(a, b) for a, b in pairs), default=1.2)])
         self._spacing = max(steps[len(steps) // 2], 1.1)
-        celled = [len(line.cells) - bool(_MARKER.fullmatch(line.cells[0])) > 1 for line in self._lines]
+        celled = [
+            len(line.cells) - bool(_MARKER.fullmatch(line.cells[0])) > 1 for line in self._lines
+        ]
         # One line with a gap is more often a tab or stretched type than a table.
         beside = zip([False, *celled], [*celled[1:], False], strict=False)
         self._rows = {

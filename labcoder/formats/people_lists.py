@@ -27,7 +27,9 @@ _NOT_PEOPLE = ("pointspossible", "studenttest", "teststudent")
 _ANSWERS = {
     **{mark: level == YES for mark, level in MARKS.items()},
     **dict.fromkeys(("agree", "i agree", "i consent", "given", "granted", "erteilt"), True),
-    **dict.fromkeys(("", "na", "n/a", "-", "declined", "refused", "withdrawn", "widerrufen"), False),
+    **dict.fromkeys(
+        ("", "na", "n/a", "-", "declined", "refused", "withdrawn", "widerrufen"), False
+    ),
 }
 
 
@@ -39,10 +41,9 @@ def read_people(path: Path, consent: bool = False) -> tuple[Person, ...]:
         grids = [[Row(number, cells) for number, cells in cut if any(cells)]]
     else:
         grids = list(read_grids(path).values())
-    if consent:
-        # Another sheet may list those who declined.
-        if len(grids) > 1:
-            raise UserError(f"{path.name} has several sheets. Keep only the list of consents.")
+    # Another sheet may list those who declined.
+    if consent and len(grids) > 1:
+        raise UserError(f"{path.name} has several sheets. Keep only the list of consents.")
     people = [person for rows in grids for person in _people(path, rows, consent)]
     if not people:
         raise UserError(f"{path.name} lists nobody. It needs a name or an id in each row.")
@@ -95,7 +96,9 @@ def _answers(path: Path, kinds: Sequence[str], rows: Sequence[Row]) -> int | Non
             "“consent”, and remove other columns of yes and no."
         )
     if titled and not found:
-        row, said = next(p for p in zip(rows, cells(titled[0]), strict=True) if p[1] not in _ANSWERS)
+        row, said = next(
+            p for p in zip(rows, cells(titled[0]), strict=True) if p[1] not in _ANSWERS
+        )
         raise UserError(
             f"{path.name}, row {row.number}: “{said[:40]}” is neither yes nor no. Correct the cell."
         )

@@ -17,6 +17,15 @@ Mapped = tuple[Sheet, Columns]
 _SENTENCES = ("sentence", "sentences", "satz", "sätze")
 
 
+def pooled(sheets: Sequence[Sheet]) -> Sheet:
+    """The rows of tables with the same columns as one table, to judge its columns by."""
+    first, rows = sheets[0], []
+    for sheet in sheets:
+        order = [sheet.find(name) for name in first.columns]
+        rows += [replace(row, cells=[row.cells[index] for index in order]) for row in sheet.rows]
+    return replace(first, rows=rows)
+
+
 def arrange(sheets: Sequence[Sheet], columns: Columns) -> list[Mapped]:
     """Tables that are read with the same columns, with what only the set can tell filled in."""
     columns = replace(columns, file_is=columns.file_is or file_meaning(sheets, columns))

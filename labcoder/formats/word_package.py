@@ -69,7 +69,9 @@ def _check_container(name: str, file: IO[bytes]) -> None:
             f"{name} is password-protected. Open it in Word and save a copy without the password."
         )
     if is_compound_file(file):
-        raise UserError(f"{name} is in Word's old .doc format. Open it in Word and save it as .docx.")
+        raise UserError(
+            f"{name} is in Word's old .doc format. Open it in Word and save it as .docx."
+        )
 
 
 class _Package:

@@ -12,7 +12,9 @@ MAX_UNPACKED_BYTES = 500_000_000
 MAX_CELLS = 30_000_000
 """From A1 to the last filled row and column, in all sheets together."""
 
-_FILLED = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]{0,99}\s)?r=["']([A-Z]+)(\d+)["'][^<>]{0,199}(?<!/)>""")
+_FILLED = re.compile(
+    rb"""<(?:\w+:)?c\s(?:[^<>]{0,99}\s)?r=["']([A-Z]+)(\d+)["'][^<>]{0,199}(?<!/)>"""
+)
 _ODS_PLACE = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)\b(?!-)([^<>]*)>")
 _REPEATS = re.compile(rb"""number-(?:rows|columns)-repeated=["'](\d{1,18})""")
 

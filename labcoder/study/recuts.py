@@ -54,7 +54,9 @@ def find_segment(study: Study, segment: int) -> int | None:
     return int(rows[0][0]) if rows else None
 
 
-def replace_segments(study: Study, kind: Cut, old: Sequence[int], texts: Sequence[str]) -> list[int]:
+def replace_segments(
+    study: Study, kind: Cut, old: Sequence[int], texts: Sequence[str]
+) -> list[int]:
     """New segments in the place of neighbouring ones, and like the first in all but their text."""
     columns = "document, position, paragraph, origin, item, attributes"
     document, start, *rest = study.query(f"SELECT {columns} FROM segment WHERE id = ?", old[0])[0]
@@ -62,9 +64,9 @@ def replace_segments(study: Study, kind: Cut, old: Sequence[int], texts: Sequenc
     step = ((study.query(sql, document, start)[0][0] or start + 1) - start) / len(texts)
     if step < _CLOSEST:
         raise UserError("This sentence has been split too often to be split again.")
-    rows = [(new_id(), document, start + n * step, *rest, text) for n, text in enumerate(texts)]
+    new = [new_id() for _ in texts]
+    rows = [(new[n], document, start + n * step, *rest, text) for n, text in enumerate(texts)]
     study.append("segment", f"id, {columns}, text", rows)
-    new = [row[0] for row in rows]
     study.append("recut", "kind, old, new", ((kind, a, b) for a in old for b in new))
     return new
 

@@ -1,7 +1,6 @@
 """Telling from a file's name, or a respondent's id, whose it is."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import PurePosixPath
@@ -50,11 +49,9 @@ class Consent:
         self._yes = _all_forms(person for person in key.consent or () if person.consents)
         self._no = _all_forms(person for person in key.consent or () if not person.consents)
         # The roster can tie a consenting student's id to her name. Its others have not consented.
-        unlisted, by_form = set(), defaultdict(list)
+        unlisted, yes, no = set[str](), set(self._yes), set(self._no)
         for own in map(forms, key.roster if self.in_force else ()):
-            by_form[bool(own & self._no), bool(own & self._yes)].append(own)
-        for (refuses, consents), people in by_form.items():
-            (self._no if refuses else self._yes if consents else unlisted).update(*people)
+            (self._no if own & no else self._yes if own & yes else unlisted).update(own)
         self._no |= {form for form in unlisted - self._yes if not form.isdigit() or len(form) > 5}
 
     def admits_file(self, path: str) -> bool:

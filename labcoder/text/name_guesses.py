@@ -72,7 +72,9 @@ def _ground(
     gap = text[previous.end() : token.start()] if previous else ""
     before = plain(previous[0]) if previous else ""
     if key in words.USUAL_NAMES and not (len(word) < 4 and word.isupper()):
-        month = key in words.NOT_PEOPLE and re.match(r"\.? ?\d", text[token.end() : token.end() + 3])
+        month = key in words.NOT_PEOPLE and re.match(
+            r"\.? ?\d", text[token.end() : token.end() + 3]
+        )
         return None if month or (word.islower() and is_word(word, language)) else Ground.USUAL
     if not (word[0].isupper() and _CAPITALISED.fullmatch(word)) or key in words.TITLES:
         return None
@@ -82,9 +84,10 @@ def _ground(
         return None
     english, known = language is Language.ENGLISH, is_word(word, language)
     introduced = before in words.ROLES and gap in (" ", ", ", ": ") and before != "by"
-    if (after_name and gap in (" ", "-", "] ")) or introduced:
-        if english or not known or introduced or text[token.end() :] in ("", "."):
-            return Ground.PLACE
+    # After a German name, a noun has a capital too.
+    surname = english or not known or text[token.end() :] in ("", ".")
+    if introduced or (after_name and gap in (" ", "-", "] ") and surname):
+        return Ground.PLACE
     if key in words.NOT_PEOPLE or len(word) < 3:
         return None
     if key in words.EPONYMS:

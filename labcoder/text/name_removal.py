@@ -42,7 +42,9 @@ class NameFinder:
         spans, doubts = self._roster.find(text)
         spans += contacts(text)
         if self._ids:
-            spans += [Span(*id_.span(), Placeholder.ID) for id_ in self._ids.finditer(text) if id_[0]]
+            spans += [
+                Span(*id_.span(), Placeholder.ID) for id_ in self._ids.finditer(text) if id_[0]
+            ]
         if not spans:
             return text, doubts
         clean = without(text, spans)

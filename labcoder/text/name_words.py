@@ -24,7 +24,9 @@ def spellings(word: str) -> set[str]:
 
 def _listed(name: str) -> frozenset[str]:
     text = (files("labcoder") / "resources" / "names" / f"{name}.txt").read_text(encoding="utf-8")
-    words = (word for line in text.splitlines() if not line.startswith("#") for word in line.split())
+    words = (
+        word for line in text.splitlines() if not line.startswith("#") for word in line.split()
+    )
     return frozenset(spelling for word in words for spelling in spellings(word))
 
 
@@ -37,7 +39,9 @@ WORD_NAMES = _listed("also-words")
 EPONYMS = _listed("eponyms")
 NOT_PEOPLE = _listed("not-people")
 
-PARTICLES = _words("al bin da de del della den der di do dos du el ibn la le mc o ten ter van von zu")
+PARTICLES = _words(
+    "al bin da de del della den der di do dos du el ibn la le mc o ten ter van von zu"
+)
 TITLES = _words("dr frau herr herrn miss mr mrs ms mx prof professor professorin")
 ROLES = _words("""
     author authors by classmate friend instructor member members name named names partner partners

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import pairwise, product
 
 from labcoder.domain.documents import Language
 from labcoder.domain.people import Person
@@ -68,7 +68,7 @@ class Roster:
                 self._bearers[key].add(number)
                 if doubtful or is_also_word(part, self._language):
                     self._doubtful.add(key)
-        pairs = list(zip(parts, parts[1:], strict=False))
+        pairs = list(pairwise(parts))
         self._pairs.update((plain(a), plain(b)) for a, b in pairs)
         if len(parts) > 1:
             # As in logins and file names: annaschmidt, schmidtanna, aschmidt.
@@ -111,7 +111,11 @@ class Roster:
             return False
         in_order = ((name, partner) if token is first else (partner, name)) in self._pairs
         if name in words.PARTICLES or len(name) == 1:
-            return in_order and gap != ", " and (other[0][0].isupper() or partner not in self._doubtful)
+            return (
+                in_order
+                and gap != ", "
+                and (other[0][0].isupper() or partner not in self._doubtful)
+            )
         if partner in words.PARTICLES and in_order:
             return capital
         if partner in self._doubtful:

@@ -105,7 +105,9 @@ class Admission:
         for read in batch.documents:
             tick()
             cells = person_cells(list(read.attributes.values()))
-            if not self._consent.admits_respondent(cells + [read.name] * (not batch.rows_are_documents)):
+            if not self._consent.admits_respondent(
+                cells + [read.name] * (not batch.rows_are_documents)
+            ):
                 self._counts[Outcome.NO_CONSENT] += 1
                 continue
             new, guesses = self._masks.document(read, numbered=batch.rows_are_documents)
@@ -125,11 +127,17 @@ class Admission:
                 self._known.add(self.stored.add(new, guesses))
             self._counts["removed"] += removed if not match or match.extends else 0
         changed = before != (self.stored.segments, self.stored.labels)
-        note = f"{len(admitted) - len(matches):,} of its {count(len(batch.documents), 'document')} new"
+        note = (
+            f"{len(admitted) - len(matches):,} of its {count(len(batch.documents), 'document')} new"
+        )
         if not admitted and self._consent.in_force:
             note = "No row’s document column or attributes name anyone on the consent list."
-        outcome = Outcome.IMPORTED if changed else Outcome.DUPLICATE if admitted else Outcome.NO_CONSENT
-        self.lines.append(FileLine(batch.source, outcome, "", self.stored.segments - before[0], note))
+        outcome = (
+            Outcome.IMPORTED if changed else Outcome.DUPLICATE if admitted else Outcome.NO_CONSENT
+        )
+        self.lines.append(
+            FileLine(batch.source, outcome, "", self.stored.segments - before[0], note)
+        )
 
     def _is_withdrawn_text(self, new: NewDocument) -> bool:
         if new.fingerprint not in self._gone or self._known.twins(new.fingerprint):

@@ -84,7 +84,9 @@ def name_sources(study: Study) -> dict[str, Values]:
 
 def lacking_names(study: Study) -> str:
     """Says so if the names of files cannot be used."""
-    if keys.key_path(study) or not any(NEUTRAL.fullmatch(d.name) for d in documents(study).values()):
+    if keys.key_path(study) or not any(
+        NEUTRAL.fullmatch(d.name) for d in documents(study).values()
+    ):
         return ""
     return f"The files’ names are in the study’s key file, which is not in {study.folder.parent}."
 
@@ -139,7 +141,9 @@ def set_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> Non
     masks = Masks(study, keys.key(study))
     known = {fold(name): name for name in document_attributes(study)}
     spelled = {
-        id_: {known.get(fold(name), name): masks.label(value.strip()) for name, value in own.items()}
+        id_: {
+            known.get(fold(name), name): masks.label(value.strip()) for name, value in own.items()
+        }
         for id_, own in values.items()
     }
     with study.action("set attributes", Change.DOCUMENTS):

@@ -46,7 +46,7 @@ def marked_models(study: Study) -> dict[Model, str]:
 
 def delete_models(study: Study, chosen: Collection[Model]) -> None:
     """At once and for good, unlike an ordinary deletion."""
-    _check_idle(study)
+    check_idle(study)
     with study.action("delete runs", Change.RUNS, undoable=False):
         study.remove(model.id for model in chosen)
     for model in chosen:
@@ -64,7 +64,7 @@ def erase_everywhere(
 
     Returns what the user should know.
     """
-    _check_idle(study)
+    check_idle(study)
 
     def as_action(each: Study) -> None:
         with each.action(action, Change.ALL, undoable=False):
@@ -84,7 +84,7 @@ def erase_everywhere(
     return [lost] if unfinished else []
 
 
-def _check_idle(study: Study) -> None:
+def check_idle(study: Study) -> None:
     if any(runs.working_folder(study).glob("*")):
         raise UserError(
             "A model is at work on the study’s text. Wait for it, or pause it on the Train page."

@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -49,9 +50,16 @@ class Sources:
 
     def alike(self, sheet: Sheet) -> list[Sheet]:
         """The first unmapped table, read as `sheet`, and the others with its columns."""
-        titles = set(map(fold, sheet.columns))
-        first = replace(sheet, source=self.unmapped[0].source)
-        return [first, *(s for s in self.unmapped[1:] if set(map(fold, s.columns)) == titles)]
+        first, titles = self.unmapped[0], set(map(fold, sheet.columns))
+        others = list(self.unmapped[1:])
+        if sheet.columns != first.columns:
+            # The user chose another sheet or header, which the other files may have too.
+            for index, other in enumerate(others):
+                with suppress(UserError):
+                    again = read_sheet(other.path, expected=sheet.columns)
+                    others[index] = replace(again, source=other.source)
+        same = (other for other in others if set(map(fold, other.columns)) == titles)
+        return [replace(sheet, source=first.source), *same]
 
     def mapping(self, sheet: Sheet, columns: Columns, sheets: Sequence[Sheet] = ()) -> "Sources":
         """With these tables, by default those that are `alike`, given their meaning."""
@@ -95,7 +103,11 @@ def import_sources(study: Study, sources: Sources, on_progress: OnProgress) -> R
 
 
 def read_sources(
-    sources: Sources, language: Language, on_progress: OnProgress, known: Sequence[NewItem] = (), consent: Consent | None = None
+    sources: Sources,
+    language: Language,
+    on_progress: OnProgress,
+    known: Sequence[NewItem] = (),
+    consent: Consent | None = None,
 ) -> list[Batch]:
     """A file without consent is not opened."""
     consent = consent or Consent(Key(0))
@@ -150,7 +162,9 @@ def store_batches(
         masks.store()
     for batch in batches:
         admission.lines += [FileLine(file, Outcome.NO_CONSENT) for file in batch.without_consent]
-        admission.lines += [FileLine(f.file, Outcome.FAILED, note=f.message) for f in batch.failures]
+        admission.lines += [
+            FileLine(f.file, Outcome.FAILED, note=f.message) for f in batch.failures
+        ]
     notices = [*admission.notices(), *book.notices, *_table_notices(batches)]
     return Receipt(
         *(admission.stored.documents, admission.stored.segments, admission.stored.labels),

@@ -34,7 +34,9 @@ class Masks:
         self._standing = {alias: raw for raw, alias in self._aliases.items()}
         given = (NEUTRAL.fullmatch(document.name) for document in documents(study).values())
         self._numbers = {
-            _DOCUMENTS: max([recall(study, _DOCUMENTS) or 0, *(int(own[1]) for own in given if own)]),
+            _DOCUMENTS: max(
+                [recall(study, _DOCUMENTS) or 0, *(int(own[1]) for own in given if own)]
+            ),
             _ALIASES: max(recall(study, _ALIASES) or 0, len(self._aliases)),
         }
         self._labels: dict[str, str] = {}

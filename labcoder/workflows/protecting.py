@@ -191,11 +191,15 @@ class _Removal:
         return self._sure(without_words(text, self._names))
 
     def _label(self, value: str) -> str:
-        return self._masks.label(value, lambda own: self._sure(without_words(own, self._label_names)))
+        return self._masks.label(
+            value, lambda own: self._sure(without_words(own, self._label_names))
+        )
 
     def _rename(self, id_: int, name: str, source: str) -> tuple[str, str]:
         if self._search and _is_file(source):
-            new = self._renamed.get(id_) or self._renamed.setdefault(id_, self._masks.neutral_name())
+            new = self._renamed.get(id_) or self._renamed.setdefault(
+                id_, self._masks.neutral_name()
+            )
             return new, new
         return self._label(name), self._label(source) if source == name else self._written(source)
 

@@ -57,7 +57,13 @@ class Receipt:
         return Table(
             ["File", "Result", "Document", "Sentences", "Note"],
             [
-                [x.file, x.outcome.value, x.document, x.sentences, x.note.removeprefix(f"{x.file} ")]
+                [
+                    x.file,
+                    x.outcome.value,
+                    x.document,
+                    x.sentences,
+                    x.note.removeprefix(f"{x.file} "),
+                ]
                 for x in lines
             ],
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from labcoder.domain.errors import UserError
@@ -39,7 +40,9 @@ def find_documents(study: Study, wanted: str) -> list[int]:
         known = (person for person in key.roster if forms(person) & forms(one))
         whose = Consent(Key(key.study, consent=(one, *known)))
         found = [id_ for id_, source in files.items() if whose.admits_file(source)]
-        found += [id_ for id_, own in _respondents(study, key).items() if whose.admits_respondent(own)]
+        found += [
+            id_ for id_, own in _respondents(study, key).items() if whose.admits_respondent(own)
+        ]
     if not found:
         raise UserError(f"The study has no document, file or student called “{wanted}”.")
     return found
@@ -52,11 +55,15 @@ def without_consent(study: Study) -> list[int]:
     if not consent.in_force:
         return []
     files = (id_ for id_, link in key.files.items() if not consent.admits_file(link.source))
-    rows = (id_ for id_, own in _respondents(study, key).items() if not consent.admits_respondent(own))
+    rows = (
+        id_ for id_, own in _respondents(study, key).items() if not consent.admits_respondent(own)
+    )
     return [id_ for id_ in (*files, *rows) if id_ in everyone]
 
 
-def withdraw(study: Study, ids: Collection[int], on_progress: OnProgress = ignore_progress) -> Erased:
+def withdraw(
+    study: Study, ids: Collection[int], on_progress: OnProgress = ignore_progress
+) -> Erased:
     """It cannot be undone. An id that the study lacks is remembered, so that it stays out."""
     everyone, key = documents(study), keys.key(study)
     ids = set(ids) - erasure.withdrawn(study)
@@ -109,4 +116,4 @@ def _respondents(study: Study, key: Key) -> dict[int, list[str]]:
 def person_cells(values: Collection[str]) -> list[str]:
     """Of a row's attributes. A small number is more likely a lab or a grade than an id."""
     cells = [value for value in values if not value.isdigit() or len(value) > 3]
-    return cells + [f"{a} {b}" for a, b in zip(cells, cells[1:], strict=False)]
+    return cells + [f"{a} {b}" for a, b in pairwise(cells)]

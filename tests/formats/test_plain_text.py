@@ -6,10 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labcoder.domain.documents import Origin, Paragraph
+from labcoder.domain.documents import Language, Origin, Paragraph
 from labcoder.domain.errors import UserError
 from labcoder.formats import plain_text
-from labcoder.formats.plain_text import read_paragraphs, read_text
+from labcoder.formats.document_files import read_file
+from labcoder.formats.plain_text import read_text
+
+
+def read_paragraphs(path):
+    return read_file(path, Language.ENGLISH).paragraphs
 
 
 @pytest.fixture(scope="module")

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labcoder.domain.documents import Origin, Paragraph
+from labcoder.domain.documents import Language, Origin, Paragraph
 from labcoder.domain.errors import UserError
 from labcoder.formats import word_package
-from labcoder.formats.word import read_paragraphs
+from labcoder.formats.document_files import read_file
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 USUAL = (
@@ -69,6 +69,10 @@ def archive(body, namespaces=USUAL, **parts):
         for kind, xml in (parts | {"main": w("body", body)}).items():
             file.writestr(f"word/{kind}.xml", f"<w:part {namespaces}>{xml}</w:part>")
     return buffer.getvalue()
+
+
+def read_paragraphs(path):
+    return read_file(path, Language.ENGLISH).paragraphs
 
 
 @pytest.fixture(scope="module")

@@ -31,7 +31,7 @@ def test_a_bad_file_is_reported_and_does_not_stop_the_others(study, notes):
     (notes / "broken.docx").write_bytes(b"PK broken")
     (notes / "~$locked.docx").write_bytes(b"lock")
     receipt = import_paths(study, notes)
-    assert [d.name for d in documents(study).values()] == ["team_a", "team_a (2)", "team_b"]
+    assert [d.name for d in documents(study).values()] == ["D0001", "D0002", "D0003"]
     assert texts(study)[:2] == ["We began Lab 2 in Fall.", "It went well."]
     assert [failure.split()[0] for failure in receipt.failures] == ["notes/broken.docx"]
 
@@ -43,14 +43,14 @@ def test_table_cells_are_kept_but_do_not_count(study, tmp_path):
     file.save(tmp_path / "note.docx")
     import_paths(study, tmp_path / "note.docx")
     assert layout(study).counted.tolist() == [True, False]
-    assert sentence_table(study).rows[1][:4] == ("note", 2, "table", "1.52")
+    assert sentence_table(study).rows[1][:4] == ("D0001", 2, "table", "1.52")
 
 
 def test_a_note_written_wholly_in_a_table_is_pointed_out(study, tmp_path):
     file = docx.Document()
     file.add_table(1, 1).cell(0, 0).text = "We timed it."
     file.save(tmp_path / "form.docx")
-    assert "Nothing counts in “form”" in import_paths(study, tmp_path / "form.docx").notices[0]
+    assert "Nothing counts in “D0001”" in import_paths(study, tmp_path / "form.docx").notices[0]
 
 
 def test_importing_again_adds_nothing(study, notes):

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.tables import Table
-from labcoder.formats.sheets import DELIMITED, WORKBOOKS, Sheet, read_sheet
-from labcoder.study.documents import documents
+from labcoder.formats.grids import DELIMITED, WORKBOOKS
+from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.files import choose_files
 from labcoder.ui.dialogs.form import FormDialog
@@ -21,6 +21,7 @@ _TABLE, _TYPED = "table", "typed"
 class AttributesDialog(FormDialog):
     def __init__(self, parent: QWidget, study: Study, selected: Sequence[int]) -> None:
         intro = "An attribute, such as lab or semester, puts documents into groups to compare."
+        intro = f"{intro} {attributes.lacking_names(study)}".strip()
         super().__init__(parent, "Set an attribute", intro, "Set")
         self._study, self._selected = study, selected
         self._sources = attributes.name_sources(study)
@@ -91,10 +92,10 @@ class AttributesDialog(FormDialog):
             name = self.name.text() or "Value"
             values = {id_: {name: value} for id_, value in self._one_attribute().items()}
         names = list({name: 0 for own in values.values() for name in own})
-        everyone = documents(self._study)
+        everyone = attributes.sources(self._study)
         rows = [
-            [document.source, *(values.get(id_, {}).get(name) for name in names)]
-            for id_, document in sorted(everyone.items(), key=lambda entry: entry[0] not in values)
+            [source, *(values.get(id_, {}).get(name) for name in names)]
+            for id_, source in sorted(everyone.items(), key=lambda entry: entry[0] not in values)
         ]
         self.preview.show_table(Table(["Document", *names], rows))
         self._summary.setText(f"Sets {len(values):,} of {count(len(everyone), 'document')}.")

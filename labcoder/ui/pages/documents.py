@@ -1,34 +1,53 @@
 """The Documents page: bring text in, describe it, and draw a sample."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QSplitter
+from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QSplitter, QWidget
 
-from labcoder.domain.imports import Batch
 from labcoder.domain.phrases import count
-from labcoder.formats.columns import Columns
 from labcoder.formats.document_files import SUFFIXES
-from labcoder.formats.sheets import Sheet
-from labcoder.study.documents import documents, layout, segments
+from labcoder.study.documents import documents, layout
+from labcoder.study.guesses import unsearched
 from labcoder.study.samples import sample
-from labcoder.study.settings import settings
-from labcoder.ui.desk import Desk, Step
+from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs.attributes import AttributesDialog
 from labcoder.ui.dialogs.draw import DrawDialog
+from labcoder.ui.dialogs.erasing import AftermathDialog, WithdrawDialog
 from labcoder.ui.dialogs.files import choose_files, choose_folder
-from labcoder.ui.dialogs.table_import import TableImportDialog
-from labcoder.ui.messages import confirm, later
+from labcoder.ui.dialogs.name_review import NameReviewDialog, after_name_review
+from labcoder.ui.dialogs.protect import ProtectDialog
+from labcoder.ui.dialogs.receipt import ReceiptDialog
+from labcoder.ui.dialogs.repeated import RepeatedDialog
+from labcoder.ui.messages import confirm, inform, later
+from labcoder.ui.pages.document_import import start_import
+from labcoder.ui.pages.document_reader import DocumentReader
 from labcoder.ui.pages.page import Page
 from labcoder.ui.tables import Index, Role, TableModel, TableView
-from labcoder.ui.text_view import TextView
 from labcoder.ui.widgets import Notice, button, column, disable, label, panel, row
-from labcoder.workflows import importing
+from labcoder.workflows import erasing, importing
 from labcoder.workflows.attributes import set_attribute
-from labcoder.workflows.overview import FIXED_COLUMNS, document_table
+from labcoder.workflows.erasing import Erased
+from labcoder.workflows.name_guard import what_waits
+from labcoder.workflows.overview import FILE_COLUMN, FIXED_COLUMNS, document_table
+from labcoder.workflows.receipts import Receipt
+from labcoder.workflows.repeated import Repeated, repeated_texts
+
+
+class Prompt(QWidget):
+    """A notice with the button that deals with it."""
+
+    def __init__(self, action: str, then: Callable[[], object], role: str = "caution") -> None:
+        super().__init__()
+        self.notice, self.button = Notice(role), button(action, then)
+        self.setLayout(row(self.notice, self.button, grow=self.notice))
+        self.hide()
+
+    def say(self, *lines: str) -> None:
+        self.notice.say(*lines, most=3)
+        self.setVisible(any(lines))
 
 
 class DocumentsModel(TableModel):
@@ -39,7 +58,8 @@ class DocumentsModel(TableModel):
         self._on_edit = on_edit
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        editable = index.column() >= len(FIXED_COLUMNS)
+        editable = index.isValid() and index.column() >= len(FIXED_COLUMNS)
+        editable = editable and self.table.header[index.column()] != FILE_COLUMN
         return super().flags(index) | (Qt.ItemFlag.ItemIsEditable if editable else Qt.ItemFlag(0))
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
@@ -61,27 +81,42 @@ class DocumentsPage(Page):
         )
         self.import_files = button("Import files…", self.pick_files, "file-plus-outline")
         self.import_folder = button("Import a folder…", self.pick_folder, "folder-plus-outline")
-        for control in (self.import_files, self.import_folder, self.attributes, self.draw):
+        self.protect = button("Protect students…", self._protect, "shield-account-outline")
+        desk.add_command(Menu.STUDY, "&Protect students…", self._protect)
+        desk.add_command(Menu.STUDY, "Review &names…", self._review)
+        for control in (
+            self.import_files,
+            self.import_folder,
+            self.protect,
+            self.attributes,
+            self.draw,
+        ):
             self.header.addWidget(control)
-        self.receipt, self.failures = Notice("info"), Notice()
+        self._receipt: Receipt | None = None
+        self.receipt, self.failures = Prompt("Receipt…", self._show_receipt, "info"), Notice()
+        self.names = Prompt("Review names…", self._review)
+        self.models = Prompt("Delete them…", self._offer_deletion)
+        self.repeated = button("Repeated text…", self._find_repeated, role="link")
         self.search = QLineEdit(
-            placeholderText="Find by name or attribute", clearButtonEnabled=True
+            placeholderText="Find by name, file or attribute", clearButtonEnabled=True
         )
         self.search.textChanged.connect(self.refresh)
         self.table = TableView("Documents", DocumentsModel(self._edit))
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.table.selectionModel().selectionChanged.connect(self._show_text)
         self._total, self._name = label(role="muted"), label(role="heading")
-        self.text = TextView("The document as it was read")
+        self.reader = DocumentReader(self.study)
         self.code = button("Code it", self._code, "tag-text-outline")
         self.remove = button("Remove", self._remove, "trash-can-outline")
+        self.withdraw = button("Withdraw…", self._withdraw, "account-cancel-outline")
         parts = QSplitter(childrenCollapsible=False, handleWidth=14)
-        parts.addWidget(panel(column(self.search, self.table, self._total)))
-        parts.addWidget(
-            panel(column(row(self._name, self.code, self.remove, grow=self._name), self.text))
-        )
-        parts.setSizes([560, 440])
-        self.set_body(column(self.receipt, self.failures, parts, grow=parts))
+        below = row(self._total, self.repeated, grow=self._total)
+        parts.addWidget(panel(column(self.search, self.table, below)))
+        above = row(self._name, self.code, self.remove, self.withdraw, grow=self._name)
+        parts.addWidget(panel(column(above, self.reader, grow=self.reader)))
+        parts.setSizes([520, 480])
+        notices = (self.receipt, self.failures, self.names, self.models)
+        self.set_body(column(*notices, parts, grow=parts))
 
     def state(self) -> str:
         number = len(documents(self.study))
@@ -94,8 +129,9 @@ class DocumentsPage(Page):
         if not everyone:
             self.show_empty(
                 "Bring in your students’ writing",
-                "Drop Word files, text files, folders, or Excel and CSV tables on this window. "
-                "They are read on this computer and sent nowhere.",
+                "Drop Word, PDF or text files, folders, a zip from Canvas or Moodle, or Excel and "
+                "CSV tables on this window. They are read on this computer and sent nowhere. If "
+                "you have a roster or a consent list, give it under Protect students first.",
                 "Import files…",
                 self.pick_files,
             )
@@ -107,8 +143,13 @@ class DocumentsPage(Page):
         total = f"{count(len(everyone), 'document')}, {count(int(rows.counted.sum()), 'sentence')}"
         total += f", {drawn:,} in the sample." if drawn else "."
         if left_out := int((~rows.counted).sum()):
-            total += f" {left_out:,} more, shown in italics, do not count: see Study settings."
+            total += f" {left_out:,} more, shown in italics, do not count."
         self._total.setText(total)
+        waits, marked = what_waits(self.study), erasing.marked_models(self.study)
+        self.names.say(waits and f"{waits} No text is exported until then.")
+        self.models.say(
+            f"Erased text may be inside {count(len(marked), 'model')}." if marked else ""
+        )
         self._show_text()
 
     def wrap_up(self) -> None:
@@ -125,45 +166,51 @@ class DocumentsPage(Page):
     def import_paths(self, paths: Sequence[Path]) -> None:
         if paths:
             self.desk.go(self.step)
-            self.desk.background.run(
-                "Looking at the files", lambda _: importing.survey(paths), self._ask
-            )
+            start_import(self, self.desk, paths, self._imported)
 
-    def _ask(self, sources: importing.Sources) -> None:
-        """About each kind of table in turn, then read everything."""
-        language = settings(self.study).language
-
-        def mapped(sheet: Sheet, columns: Columns) -> None:
-            later(self, lambda: self._ask(sources.mapping(sheet, columns)))
-
-        if sources.unmapped:
-            dialog = TableImportDialog(self, sources.unmapped[0], self.study, mapped)
-            if sources.files or sources.tables or sources.unmapped[1:]:
-                rest = sources.skipping(f"{sources.unmapped[0].path.name} was skipped.")
-                dialog.offer_skip(lambda: later(self, lambda: self._ask(rest)))
-            dialog.open()
-        else:
-            read = partial(importing.read_sources, sources, language)
-            self.desk.background.run("Reading", read, self._store)
-
-    def _store(self, batches: Sequence[Batch]) -> None:
-        receipt = importing.store_batches(self.study, batches)
+    def _imported(self, receipt: Receipt) -> None:
+        self._receipt = receipt
         self.desk.say(receipt.summary)
         self.receipt.say(receipt.summary, *receipt.notices)
-        self.failures.say(*(f"Not imported: {failure}" for failure in receipt.failures))
+        self.failures.say(*(f"Not imported: {failure}" for failure in receipt.failures), most=2)
+
+    def _show_receipt(self) -> None:
+        assert self._receipt
+        ReceiptDialog(self, self.desk, self._receipt).open()
+
+    def _protect(self) -> None:
+        ProtectDialog(self, self.desk).open()
+
+    def _review(self) -> None:
+        if unsearched(self.study):
+            after_name_review(self, self.desk, lambda: None)
+        else:
+            NameReviewDialog(self, self.desk).open()
+
+    def _offer_deletion(self) -> None:
+        AftermathDialog(self, self.desk, Erased("Text was erased")).open()
+
+    def _find_repeated(self) -> None:
+        def show(found: list[Repeated]) -> None:
+            if found:
+                RepeatedDialog(self, self.study, found).open()
+            else:
+                inform(self, "Repeated text", "No sentence stands in many documents.")
+
+        self.desk.background.read("Looking for repeated text", repeated_texts, show)
+
+    def _withdraw(self) -> None:
+        WithdrawDialog(self, self.desk, self._selected()).open()
 
     def _selected(self) -> list[int]:
         return [self._ids[index.row()] for index in self.table.selectionModel().selectedRows()]
 
     def _show_text(self) -> None:
         chosen = self._selected()[:1]
-        for control in (self.code, self.remove):
+        for control in (self.code, self.remove, self.withdraw):
             disable(control, "" if chosen else "Select a document first.")
         self._name.setText(documents(self.study)[chosen[0]].name if chosen else "")
-        left_out = settings(self.study).left_out
-        self.text.show_segments(
-            segments(self.study, chosen[0]) if chosen else [], left_out, marked=True
-        )
+        self.reader.show_document(chosen[0] if chosen else None)
 
     def _edit(self, index: int, name: str, value: str) -> None:
         values = {self._ids[index]: value}
@@ -182,7 +229,8 @@ class DocumentsPage(Page):
         if confirm(
             self,
             f"Remove {count(len(chosen), 'document')} and all labels on them? You can undo this "
-            "until you train, switch coder or close the study.",
+            "until you train, switch coder or close the study. Backups keep them: to erase a "
+            "student’s work everywhere, use Withdraw.",
             "Remove",
             "Cancel",
         ):
