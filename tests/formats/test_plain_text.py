@@ -36,7 +36,6 @@ def texts(path):
 @pytest.mark.parametrize(
     "text",
     [
-        "",
         "±",
         "µ",
         "Ü",

@@ -93,7 +93,8 @@ class DocumentsPage(Page):
         ):
             self.header.addWidget(control)
         self._receipt: Receipt | None = None
-        self.receipt, self.failures = Prompt("Receipt…", self._show_receipt, "info"), Notice()
+        self.imported = Prompt("Receipt…", self._show_receipt, "info")
+        self.receipt, self.failures = self.imported.notice, Notice()
         self.names = Prompt("Review names…", self._review)
         self.models = Prompt("Delete them…", self._offer_deletion)
         self.repeated = button("Repeated text…", self._find_repeated, role="link")
@@ -115,7 +116,7 @@ class DocumentsPage(Page):
         above = row(self._name, self.code, self.remove, self.withdraw, grow=self._name)
         parts.addWidget(panel(column(above, self.reader, grow=self.reader)))
         parts.setSizes([520, 480])
-        notices = (self.receipt, self.failures, self.names, self.models)
+        notices = (self.imported, self.failures, self.names, self.models)
         self.set_body(column(*notices, parts, grow=parts))
 
     def state(self) -> str:
@@ -153,7 +154,7 @@ class DocumentsPage(Page):
         self._show_text()
 
     def wrap_up(self) -> None:
-        self.receipt.say()
+        self.imported.say()
         self.failures.say()
 
     def pick_files(self) -> None:
@@ -171,7 +172,7 @@ class DocumentsPage(Page):
     def _imported(self, receipt: Receipt) -> None:
         self._receipt = receipt
         self.desk.say(receipt.summary)
-        self.receipt.say(receipt.summary, *receipt.notices)
+        self.imported.say(receipt.summary, *receipt.notices)
         self.failures.say(*(f"Not imported: {failure}" for failure in receipt.failures), most=2)
 
     def _show_receipt(self) -> None:
