@@ -97,6 +97,12 @@ class TrainSettings:
     lora_dropout: float = 0.05
     four_bit: Switch = Switch.AUTO
     gradient_checkpointing: Switch = Switch.AUTO
+    scorer: bool = False
+    """It scores answers on their items' scales, and does not code sentences."""
+    spelling: Switch = Switch.OFF
+    """Scorers: whether their input is corrected. Auto asks the bag of words whether that helps."""
+    task_in_input: Switch = Switch.OFF
+    """Published scorers: whether an instruction, the task and examples precede each answer."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.trials <= MAX_TRIALS:
@@ -125,7 +131,7 @@ class TrainSettings:
         return self.model.label if plain else f"{self.model.label} as published"
 
 
-def preset(model: ModelKind, recipe: Recipe, base: str = "") -> TrainSettings:
+def preset(model: ModelKind, recipe: Recipe, base: str = "", scorer: bool = False) -> TrainSettings:
     settings = TrainSettings(model, Recipe.PUBLISHED if model.has_prompt else recipe, base=base)
     if model.family is Family.LLAMA:
         settings = replace(settings, epochs=5, learning_rate=1e-4, weight_decay=0.01)
@@ -135,6 +141,12 @@ def preset(model: ModelKind, recipe: Recipe, base: str = "") -> TrainSettings:
         settings = replace(settings, epochs=None, batch_size=32)
     if settings.recommended and model is ModelKind.LLAMA:
         settings = replace(settings, learning_rate=5e-4, lora_alpha=32)
+    if scorer:
+        # Only the first trial's scorer is kept, so more trials would give it less to learn from.
+        spelling = Switch.AUTO if settings.recommended else Switch.ON
+        settings = replace(settings, scorer=True, trials=1, spelling=spelling, batch_size=16)
+    if scorer and model is ModelKind.BERT and not settings.recommended:
+        settings = replace(settings, epochs=4, learning_rate=3e-5, batch_size=32)
     return settings
 
 
@@ -206,6 +218,12 @@ class Run:
     """Those that the user set, by code."""
     language: Language | None = None
     """None stands for the study's."""
+    scales: Mapping[int, Mapping[int, tuple[int, ...]]] = field(default_factory=dict)
+    """A scorer's, by code and item: where the item's levels stand among the code's."""
+    spelled_fits: tuple[int, int] = (0, 0)
+    """How many of a scorer's fits read corrected spelling, and how many there were."""
+    untested: tuple[int, ...] = ()
+    """Segments that its adapted base had seen, and on which it is therefore never evaluated."""
 
     @property
     def base(self) -> str | None:

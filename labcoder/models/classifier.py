@@ -61,6 +61,7 @@ class ModelFacts:
     notices: tuple[str, ...] = ()
     tunings: tuple[Tuning, ...] = ()
     """For each code, where the recipe tunes anything."""
+    corrects_spelling: bool = False
 
 
 class Classifier(Protocol):

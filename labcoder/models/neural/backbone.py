@@ -53,6 +53,11 @@ class Backbone:
         """How many of a sentence's own tokens the model reads."""
         return int(self.limit - len(self.opening) - len(self.closing))
 
+    @property
+    def separator(self) -> list[int]:
+        """What ends one text before the next."""
+        return self.closing or self.continuing(["\n"])[0] or [self.tokenizer.raw.eos_token_id]
+
     def use_prompt(self, prompt: Prompt, reply_tokens: int = 0) -> None:
         """From now on every text follows the prompt, in training and in prediction alike."""
         assert isinstance(self.body, Decoder)
@@ -84,11 +89,11 @@ class Backbone:
             for ids in self.tokens(texts)
         ]
 
-    def facts(self, texts: Sequence[str], *more: torch.nn.Module) -> ModelFacts:
+    def facts(self, texts: Sequence[str], *more: torch.nn.Module, noun: str = "sentence") -> ModelFacts:
         cut = sum(len(ids) > self.room for ids in self.tokens(texts))
         notice = (
-            f"The model reads the first {self.room:,} tokens of a sentence, "
-            f"so it missed the end of {count(cut, 'sentence')}."
+            f"The model reads the first {self.room:,} tokens of each {noun}, "
+            f"so it missed the end of {count(cut, noun)}."
         )
         heads = sum(weights.numel() for part in more for weights in part.parameters())
         return ModelFacts(

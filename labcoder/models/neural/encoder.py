@@ -20,18 +20,24 @@ PACKED = ("bert", "roberta", "xlm-roberta", "camembert")
 MAX_TOKENS = 512
 
 
-def read_encoder(folder: Path) -> Any:
+def check_encoder(folder: Path) -> None:
     config = read_config(folder)
     if type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING or config.is_encoder_decoder:
         raise UserError(
             f"The model in {folder} is a {config.model_type} model. Choose a BERT-like one."
         )
+
+
+def read_encoder(folder: Path) -> Any:
+    check_encoder(folder)
     return read_weights(folder, transformers.AutoModel, dtype=torch.float32)
 
 
 class Encoder(torch.nn.Module):
-    def __init__(self, model: Any, hardware: Hardware) -> None:
+    def __init__(self, model: Any, hardware: Hardware, all_words_learn: bool = False) -> None:
         super().__init__()
+        self._all_words_learn = all_words_learn
+        self._vectors: torch.Tensor | None = None
         self.model, self.hardware = model.to(hardware.device.value), hardware
         self.recompute = False
         """Gradient checkpointing: keep only each layer's input for the backward pass."""
@@ -52,13 +58,20 @@ class Encoder(torch.nn.Module):
         modules = self.model.encoder.modules() if self.shares_rows else ()
         return [p for m in modules if isinstance(m, torch.nn.Linear) for p in m.parameters()]
 
+    def add_vectors(self, vectors: torch.Tensor) -> list[int]:
+        """Returns ids, all negative, that stand for these vectors in place of a word's."""
+        size = self.model.get_input_embeddings().embedding_dim
+        new = torch.nn.functional.adaptive_avg_pool1d(vectors, size).to(self.hardware.device.value)
+        self._vectors = new if self._vectors is None else torch.cat([new, self._vectors])
+        return list(range(-len(self._vectors), len(new) - len(self._vectors)))
+
     @contextmanager
     def learning(self, tokens: Iterable[int]) -> Iterator[None]:
         """Words that never occur have no gradient, so the optimiser need not visit them."""
-        if not self.shares_rows:
+        if self._all_words_learn or not self.shares_rows:
             yield
             return
-        used = _UsedWords(self.model.get_input_embeddings(), tokens)
+        used = _UsedWords(self.model.get_input_embeddings(), (t for t in tokens if t >= 0))
         self.model.set_input_embeddings(used)
         try:
             yield
@@ -72,7 +85,7 @@ class Encoder(torch.nn.Module):
             hidden = self._padded(pack)
             return hidden if keep is None else hidden[keep]
         hidden = self.model.embeddings(
-            input_ids=pack.ids,
+            **self._inputs(pack.ids),
             token_type_ids=torch.zeros_like(pack.ids),
             position_ids=pack.positions + self._first_position,
         ).flatten(0, 1)
@@ -85,6 +98,13 @@ class Encoder(torch.nn.Module):
             else:
                 hidden = self._layer(*inputs)
         return hidden
+
+    def _inputs(self, ids: torch.Tensor) -> dict[str, torch.Tensor]:
+        if self._vectors is None:
+            return {"input_ids": ids}
+        words = self.model.get_input_embeddings()(ids.clamp(min=0))
+        added = self._vectors[ids.clamp(max=-1)]
+        return {"inputs_embeds": torch.where(ids[..., None] < 0, added, words)}
 
     def _layer(
         self, layer: Any, hidden: torch.Tensor, bias: torch.Tensor, keep: torch.Tensor | None
@@ -108,7 +128,7 @@ class Encoder(torch.nn.Module):
         real, dtype = pack.owners != FILLER, self.hardware.dtype
         ids = torch.where(real, pack.ids, self.model.config.pad_token_id or 0)
         with torch.autocast(self.hardware.device, torch.bfloat16, dtype is torch.bfloat16):
-            output = self.model(input_ids=ids, attention_mask=real.long())
+            output = self.model(**self._inputs(ids), attention_mask=real.long())
         hidden: torch.Tensor = output.last_hidden_state
         return hidden.flatten(0, 1).float()
 

@@ -18,14 +18,15 @@ def read_config(folder: Path) -> Any:
         return transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
 
 
-def read_weights(folder: Path, kind: Any, **options: Any) -> Any:
+def read_weights(folder: Path, kind: Any, head_may_be_new: bool = False, **options: Any) -> Any:
     """`kind` is one of transformers' Auto classes."""
     with _explained(folder):
         model, loading = kind.from_pretrained(
             folder, use_safetensors=True, output_loading_info=True, **options, **_LOCAL
         )
     # transformers fills missing weights with random ones, which would train without complaint.
-    if any(not key.startswith("pooler.") for key in loading["missing_keys"]):
+    body = f"{model.base_model_prefix}." if head_may_be_new else ""
+    if any(key.startswith(body) and "pooler." not in key for key in loading["missing_keys"]):
         raise UserError(f"The model in {folder} lacks some of its weights. Copy it again.")
     return model
 

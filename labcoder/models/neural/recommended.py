@@ -20,12 +20,10 @@ from labcoder.models.classifier import Documents, Examples, Lesson, ModelFacts, 
 from labcoder.models.context_bag import ContextBag
 from labcoder.models.neural.backbone import Backbone
 from labcoder.models.neural.network import Network, Passage
-from labcoder.models.neural.training import Course, EarlyStopping, train
+from labcoder.models.neural.training import WARM_UP, Course, EarlyStopping, shuffled_batches, train
 from labcoder.models.tuned import Tuned
 from labcoder.models.workload import validation_checks
 from labcoder.stats.calibration import calibrate
-
-WARM_UP = 0.1
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,8 @@ class ContextNetwork:
         self._open()
         self._start_at_base_rates(lesson.training)
         passages, labels = self._labelled(lesson.training)
-        rng = np.random.default_rng(lesson.seed)
         sizes = [int((own != UNREAD).any(axis=1).sum()) for own in labels]
-        batches = [
-            batch
-            for _ in range(settings.epochs)
-            for batch in _shuffled_batches(sizes, settings.batch_size, rng)
-        ]
+        batches = shuffled_batches(sizes, settings, lesson.seed)
         checked = self.passages(validation.documents)
         rows = [validation.read(code) for code in range(len(lesson.levels))]
         truths = [validation.labels[own, code] for code, own in enumerate(rows)]
@@ -102,8 +95,7 @@ class ContextNetwork:
     def passages(self, documents: Documents) -> list[Passage]:
         """Windows of whole sentences, each sentence standing for itself by its tokens' mean."""
         backbone = self.backbone
-        opening, line_end = backbone.opening, backbone.continuing(["\n"])[0]
-        stop = backbone.closing or line_end or [backbone.tokenizer.raw.eos_token_id]
+        opening, stop = backbone.opening, backbone.separator
         room = min(self._settings.window_tokens, backbone.room) if self._in_context else 0
         pieces = (ids[: backbone.room] + stop for ids in backbone.tokens(flatten(documents)))
         passages = []
@@ -155,10 +147,3 @@ def _windows(sentences: Sequence[list[int]], room: int) -> list[list[list[int]]]
         windows[-1].append(sentence)
         used += len(sentence)
     return windows
-
-
-def _shuffled_batches(sizes: Sequence[int], wanted: int, rng: np.random.Generator) -> list[Ints]:
-    """One epoch of passages, with about `wanted` labelled segments in a batch."""
-    order = rng.permutation(len(sizes))
-    batch_of = (np.cumsum(np.array(sizes)[order]) - 1) // wanted
-    return np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)

@@ -18,6 +18,8 @@ from labcoder.models.neural.checkpoints import Checkpoints, Standing
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 
+WARM_UP = 0.1
+"""Of the recommended recipes."""
 PATIENCE = 2
 """Checks without a better validation loss, after which training stops."""
 
@@ -49,6 +51,17 @@ def balanced_batches(labels: Ints, size: int, rng: np.random.Generator) -> list[
     weights = 1 / np.bincount(labels)[labels]
     rows = rng.choice(len(labels), size=len(labels), p=weights / weights.sum())
     return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
+def shuffled_batches(sizes: Sequence[int], settings: TrainSettings, seed: int) -> list[Ints]:
+    """Every epoch's. `sizes` says how many labelled segments each passage brings to a batch."""
+    assert settings.epochs
+    rng, batches = np.random.default_rng(seed), []
+    for _ in range(settings.epochs):
+        order = rng.permutation(len(sizes))
+        batch_of = (np.cumsum(np.array(sizes)[order]) - 1) // settings.batch_size
+        batches += np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)
+    return batches
 
 
 def train(

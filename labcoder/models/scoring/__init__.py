@@ -1,0 +1,1 @@
+"""Models that give answers a level of their item's scale."""
