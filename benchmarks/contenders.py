@@ -18,7 +18,7 @@ from labcoder.domain.documents import Language
 from labcoder.domain.progress import ignore_progress
 from labcoder.domain.prompts import Prompt
 from labcoder.domain.runs import Device, ModelKind, TrainSettings
-from labcoder.jobs.training import classifier_type
+from labcoder.jobs.coding import classifier_type
 from labcoder.models.classifier import Examples, Lesson
 from labcoder.models.neural.device import choose_hardware
 from labcoder.models.neural.training import balanced_batches

@@ -23,7 +23,7 @@ from labcoder.domain.progress import ignore_progress
 from labcoder.domain.questions import measures
 from labcoder.domain.runs import ModelKind, Recipe, Resources, Run, preset
 from labcoder.jobs.folders import Job, JobCode, JobDocument
-from labcoder.jobs.training import classifier_type
+from labcoder.jobs.coding import classifier_type
 from labcoder.stats.evaluation import Part
 from labcoder.stats.groups import Group, difference
 from labcoder.stats.metrics import as_chances

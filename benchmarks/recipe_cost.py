@@ -14,7 +14,7 @@ from labcoder.domain.documents import Language
 from labcoder.domain.errors import Cancelled
 from labcoder.domain.progress import ignore_progress
 from labcoder.domain.runs import ModelKind, Recipe, preset
-from labcoder.jobs.training import classifier_type
+from labcoder.jobs.coding import classifier_type
 from labcoder.models import catalogue
 from labcoder.models.classifier import Examples, Lesson
 from labcoder.models.workload import recommended_epochs, validation_checks

@@ -8,7 +8,7 @@ from labcoder.domain.documents import Language
 from labcoder.domain.progress import ignore_progress
 from labcoder.domain.prompts import Prompt
 from labcoder.domain.runs import Device, ModelKind, Precision, Recipe, preset
-from labcoder.jobs.training import classifier_type
+from labcoder.jobs.coding import classifier_type
 from labcoder.models.classifier import Examples, Lesson, flatten
 from tests.notes import sentences
 

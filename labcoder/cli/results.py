@@ -40,33 +40,6 @@ OneTrial = Annotated[int | None, Option(help="Use this trial, not the mean of th
 
 
 @commands.command()
-def agree(study: StudyPath, as_json: AsJson = False) -> None:
-    """Cohen's kappa for each code and pair of coders."""
-    with open_study(study, read_only=True) as opened:
-        results = agreement(opened)
-    say(
-        f"{r.code.name}: no kappa, as fewer than two coders have used it."
-        for r in results
-        if not r.pairs
-    )
-    say([] if results else ["The study has no codes yet."])
-    if as_json:
-        codes = {
-            result.code.name: {
-                "levels": result.code.levels,
-                "open_disagreements": result.open_disagreements,
-                "pairs": [_pair(pair) for pair in result.pairs],
-            }
-            for result in results
-        }
-        print_json({"codes": codes})
-    elif (table := kappa_table(results)).rows:
-        weighted = any(pair.qwk is not None for result in results for pair in result.pairs)
-        hidden = {"interval from", "" if weighted else "quadratic weighted kappa"}
-        print_table(table, [name for name in table.header if name not in hidden])
-
-
-@commands.command()
 def prevalence(
     study: StudyPath,
     run: OneRun,
@@ -193,22 +166,6 @@ def _answers(
     if any(group.uses_hold_out for own in answers for group in own.groups.values()):
         note_look(study, [run], Look.SCORES)
     return answers
-
-
-def _pair(pair: PairAgreement) -> dict[str, object]:
-    interval = pair.interval
-    return {
-        "coders": pair.coders,
-        "n": pair.n,
-        "documents": pair.documents,
-        "kappa": pair.kappa,
-        "low": interval.low if interval else None,
-        "high": interval.high if interval else None,
-        "qwk": pair.qwk,
-        "table": pair.table.tolist(),
-        "note": pair.note,
-        "kappa_by_level": {level: part.kappa for level, part in pair.by_level.items()},
-    }
 
 
 def _group(result: RunPrevalence, group: Group) -> dict[str, object]:

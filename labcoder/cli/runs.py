@@ -10,6 +10,11 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.comparison import comparison_chart, comparison_verdict
+from labcoder.figures.scorer_comparison import paired_chart, paired_verdict
+from labcoder.study.scoring import adaptations
+from labcoder.workflows.bases import remove_adaptation
+from labcoder.workflows.questions import scores_answers
+from labcoder.workflows.score_cards import card_of
 from labcoder.stats.evaluation import Part
 from labcoder.study.folder import open_study
 from labcoder.study.runs import runs as all_runs
@@ -34,6 +39,10 @@ def runs(study: StudyPath) -> None:
             ]
             for run in all_runs(opened)
         ]
+        rows += [
+            [own.name, own.finished[:10], "", "", f"{own.base}, adapted", own.summary]
+            for own in adaptations(opened).values()
+        ]
     print_table(Table(["run", "finished", "codes", "trials", "name", "note"], rows))
 
 
@@ -46,9 +55,12 @@ def rename(study: StudyPath, run: RunId, name: str) -> None:
 
 @commands.command()
 def delete(study: StudyPath, run: RunId) -> None:
-    """Delete a run and its files."""
+    """Delete a run or an adapted model, and its files."""
     with open_study(study) as opened:
-        remove_run(opened, find_run(opened, run))
+        if run in adaptations(opened):
+            remove_adaptation(opened, adaptations(opened)[run])
+        else:
+            remove_run(opened, find_run(opened, run))
 
 
 @commands.command()
@@ -76,6 +88,12 @@ def compare(
         note_look(opened, pair if hold_out else [], Look.SCORES)
         part = Part.TEST if hold_out else Part.VALIDATION
         for code in shared:
-            comparison = compare_runs(*(evaluate(opened, run, code, part) for run in pair))
+            results = [evaluate(opened, run, code, part) for run in pair]
+            if scores_answers(opened, code):
+                cards = [card_of(opened, code, own) for own in results]
+                print(f"{code.name}: {paired_verdict(*cards)}")
+                print_table(paired_chart(code.name, *cards).table)
+                continue
+            comparison = compare_runs(*results)
             print(f"{code.name}: {comparison_verdict(comparison)}")
             print_table(comparison_chart(code.name, comparison).table)

@@ -1,6 +1,8 @@
 """Commands that train models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -23,9 +25,13 @@ from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Study
 from labcoder.workflows import prompts
 from labcoder.workflows.codebook import find_code
-from labcoder.workflows.forecast import default_base, recipe_settings
+from labcoder.workflows.forecast import default_base, recipe_settings, together
 from labcoder.workflows.hold_out import Look, note_look
-from labcoder.workflows.orders import plan
+from labcoder.workflows.orders import Plan, only_plan, plan_all
+from labcoder.workflows.away import write_job_folder
+from labcoder.workflows.bases import base_place
+from labcoder.workflows.score_cards import card_of
+from labcoder.figures.scoring import card_verdict
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.planning import divide
 from labcoder.workflows.queue import Queue
@@ -51,6 +57,9 @@ def train(
         bool, Option("--validation-only", help="Print no hold-out figure.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
+    job_folder: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write a job for another computer instead.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model, test it on the hold-out, and apply it to every sentence."""
@@ -62,31 +71,41 @@ def train(
     with open_study(study) as opened:
         codes, computer = [find_code(opened, name) for name in code or ()], None
         if model.family:
-            computer = measured_computer(device, precision)
+            computer = None if job_folder else measured_computer(device, precision)
             base = base or default_base(model, recipe, study_settings(opened).language, computer)
-            if not dry_run:
-                catalogue.locate(base)
-        settings = replace(recipe_settings(model, recipe, base or ""), **given)
-        planned = plan(opened, settings, codes, computer)
-        say(planned.notices)
-        expected = planned.order.forecast
+            if not (dry_run or job_folder):
+                catalogue.locate(base_place(opened, base))
+        plans = plan_all(
+            opened,
+            lambda scorer: replace(recipe_settings(model, recipe, base or "", scorer), **given),
+            *(codes, computer, None, bool(job_folder)),
+        )
+        say(dict.fromkeys(notice for planned in plans for notice in planned.notices))
+        expected = together([planned.order.forecast for planned in plans])
         if dry_run:
             costs = {"seconds": expected.seconds, "memory": expected.memory, "disk": expected.disk}
             print_json(costs) if as_json else print(expected.summary)
-            return
-        say([expected.summary])
-        queue = Queue(opened)
-        entry = queue.add(planned)
-        try:
-            follow(queue)
-        finally:
-            if entry in queue.entries and entry.has_progress:
-                say([f"“labcoder queue {study} --resume” goes on from the last checkpoint."])
-            elif entry in queue.entries:
+        elif job_folder:
+            print("\n".join(write_job_folder(opened, only_plan(plans), job_folder)))
+        else:
+            say([expected.summary])
+            _print_scores(opened, _train(opened, plans), validation_only, as_json)
+
+
+def _train(study: Study, plans: Sequence[Plan]) -> list[Run]:
+    queue = Queue(study)
+    entries = [queue.add(planned) for planned in plans]
+    try:
+        follow(queue)
+    finally:
+        for entry in (own for own in entries if own in queue.entries):
+            if entry.has_progress:
+                say([f"“labcoder queue {study.folder} --resume” goes on from the last checkpoint."])
+            else:
                 queue.remove(entry)
-        if entry.problem:
-            raise UserError(entry.problem)
-        _print_scores(opened, queue.finished[0], validation_only, as_json)
+    if problems := [entry.problem for entry in entries if entry.problem]:
+        raise UserError(" ".join(problems))
+    return queue.finished
 
 
 @commands.command()
@@ -102,7 +121,7 @@ def queue(
             waiting.resume()
             follow(waiting)
         for run in waiting.finished:
-            _print_scores(opened, run, validation_only=True, as_json=False)
+            _print_scores(opened, [run], validation_only=True, as_json=False)
         problems = [f"{entry.title}: {entry.problem}" for entry in waiting.entries if entry.problem]
         for entry in list(waiting.entries):
             waiting.remove(entry) if clear else print(entry.title)
@@ -143,45 +162,51 @@ def prompt(
         print(writer.preview(chosen, wanted, few_shot))
 
 
-def _print_scores(study: Study, run: Run, validation_only: bool, as_json: bool) -> None:
+def _print_scores(study: Study, runs: Sequence[Run], validation_only: bool, as_json: bool) -> None:
     parts = [Part.VALIDATION] if validation_only else list(Part)
     means: dict[Part, dict[str, dict[str, float | None]]] = {part: {} for part in Part}
-    say(run.resources.notices)
-    for code in trained_codes(study, [run]):
-        found = outputs(study, run, code)
-        means[Part.TEST][code.name] = dict.fromkeys([*Metric, "qwk"])
-        for part in parts:
-            result = found.evaluate(part)
-            qwk = result.quadratic_kappa if code.kind is CodeKind.SCALE else None
-            means[part][code.name] = {metric.value: result.mean(metric) for metric in Metric}
-            means[part][code.name]["qwk"] = qwk.mean if qwk else None
-            say(f"{code.name}: {note}" for note in result.notes if part is Part.TEST)
-    note_look(study, [] if validation_only else [run], Look.SCORES)
-    seconds = run.resources.seconds
+    items: dict[str, dict[str, float | None]] = {}
+    for run in runs:
+        say(run.resources.notices)
+        for code in trained_codes(study, [run]):
+            found = outputs(study, run, code)
+            means[Part.TEST][code.name] = dict.fromkeys([*Metric, "qwk"])
+            for part in parts:
+                result = found.evaluate(part)
+                qwk = result.quadratic_kappa if code.kind is CodeKind.SCALE else None
+                means[part][code.name] = {metric.value: result.mean(metric) for metric in Metric}
+                means[part][code.name]["qwk"] = qwk
+                say(f"{code.name}: {note}" for note in result.notes if part is Part.TEST)
+            if run.settings.scorer and len(result.pooled.truth):
+                card = card_of(study, code, result)
+                items[code.name] = {own.name: own.qwk for own in card.items.values()}
+                say([f"{code.name}, on the {result.place}: {card_verdict(card)}"])
+    note_look(study, [] if validation_only else runs, Look.SCORES)
+    names, seconds = [run.name for run in runs], sum(run.resources.seconds for run in runs)
     if as_json:
-        scores = {"codes": means[Part.TEST], "validation": means[Part.VALIDATION]}
-        print_json({"run": run.name, "seconds": seconds} | scores)
+        scores = {"codes": means[Part.TEST], "validation": means[Part.VALIDATION], "items": items}
+        print_json({"run": names[0], "runs": names, "seconds": seconds} | scores)
         return
     rows: list[list[Cell]] = [
-        [name, part.name_in(run), *own.values()]
+        [name, part.name_in(runs[0]), *own.values()]
         for part in parts
         for name, own in means[part].items()
     ]
     header = ["code", "on", *(metric.label for metric in Metric), "QWK"]
-    print(f"Run {run.name}, fitted in {duration(seconds)}. Means over trials:")
+    print(f"Run {' and '.join(names)}, fitted in {duration(seconds)}. Means over trials:")
     print_table(Table(header, rows), header if any(row[-1] for row in rows) else header[:-1])
 
 
 def _setting(model: ModelKind, pair: str) -> tuple[str, Any]:
     settable: dict[str, Any] = (
-        {} if model.has_prompt else {"inverse_penalty": float, "context": Switch}
+        {} if model.has_prompt else {"inverse_penalty": float, "context": Switch, "spelling": Switch}
     )
     if model.family:
         settable |= {"precision": Precision}
     if model.family and model is not ModelKind.FEW_SHOT:
         settable |= {"epochs": int, "batch_size": int, "window_tokens": int}
         settable |= {"learning_rate": float, "weight_decay": float}
-        settable |= {"gradient_checkpointing": Switch}
+        settable |= {"gradient_checkpointing": Switch, "task_in_input": Switch}
     if model.family is Family.LLAMA:
         settable |= {"lora_rank": int, "lora_alpha": int, "lora_dropout": float, "four_bit": Switch}
     key, _, value = pair.partition("=")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PureWindowsPath
 
+from labcoder.domain.codes import PRESENCE_LEVELS
 from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
 
@@ -126,6 +127,11 @@ class TrainSettings:
         return self.recipe is Recipe.RECOMMENDED
 
     @property
+    def keeps_its_base(self) -> bool:
+        """The published BERT scorer reads the end of a long answer with its base as it was."""
+        return self.scorer and self.model is ModelKind.BERT and not self.recommended
+
+    @property
     def title(self) -> str:
         plain = self.recommended or self.model.has_prompt
         return self.model.label if plain else f"{self.model.label} as published"
@@ -148,6 +154,11 @@ def preset(model: ModelKind, recipe: Recipe, base: str = "", scorer: bool = Fals
     if scorer and model is ModelKind.BERT and not settings.recommended:
         settings = replace(settings, epochs=4, learning_rate=3e-5, batch_size=32)
     return settings
+
+
+def base_name(base: str) -> str:
+    """Of a folder only the last part, since a path can hold a person's name."""
+    return base if re.fullmatch(r"\w[\w.-]*/[\w.-]+", base) else PureWindowsPath(base).name
 
 
 def check_seed(seed: int) -> None:
@@ -224,17 +235,17 @@ class Run:
     """How many of a scorer's fits read corrected spelling, and how many there were."""
     untested: tuple[int, ...] = ()
     """Segments that its adapted base had seen, and on which it is therefore never evaluated."""
+    base_documents: tuple[int, ...] = ()
+    """Those that its adapted base learned from."""
 
     @property
     def base(self) -> str | None:
-        """Of a folder only the last part, since a path can hold a person's name."""
-        base = self.settings.base
-        is_name = re.fullmatch(r"\w[\w.-]*/[\w.-]+", base)
-        return (
-            (base if is_name else PureWindowsPath(base).name)
-            if self.settings.model.family
-            else None
-        )
+        return base_name(self.settings.base) if self.settings.model.family else None
+
+    def columns(self, code: int) -> int:
+        """How many of the outputs' columns a code has."""
+        levels = len(self.levels.get(code, PRESENCE_LEVELS))
+        return levels + 1 if self.settings.scorer else 1 if levels == 2 else levels
 
     @property
     def title(self) -> str:

@@ -1,7 +1,7 @@
 """What scoring answers adds to a training: questions, spelling choices, and adapted bases."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 NO_ITEM = 0
 """Stands for the one question of a study that names none."""
@@ -47,7 +47,11 @@ class Adaptation:
     loss_after: float
     """Mean cross-entropy of masked tokens, on texts that it did not learn from."""
     seconds: float
-    versions: Mapping[str, str] = field(default_factory=dict)
+    versions: Mapping[str, str]
+    segments: tuple[int, ...]
+    """With the next two, what it has seen; also through an adapted base that it started from."""
+    documents: tuple[int, ...]
+    prints: tuple[str, ...]
 
     @property
     def summary(self) -> str:

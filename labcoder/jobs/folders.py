@@ -1,8 +1,9 @@
 """A job folder holds all that a training needs, and a run folder all that it gives."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from labcoder.domain.documents import Language
 from labcoder.domain.prompts import Prompt
 from labcoder.domain.records import from_json, to_json
 from labcoder.domain.runs import Resources, TrainSettings, Trial, Tuning
+from labcoder.domain.scoring import Question
 from labcoder.formats.writing import write_file
 from labcoder.models.classifier import Examples, Lesson
 
@@ -21,6 +23,8 @@ class JobCode:
     name: str
     levels: int
     prompt: Prompt | None = None
+    questions: Mapping[int, Question] = field(default_factory=dict)
+    """For a scorer, by item."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class JobDocument:
     texts: list[str]
     labels: list[list[int]] | None = None
     """For each segment and code. None outside the trials, so no worker sees a hold-out label."""
+    items: Sequence[int] = ()
+    """For a scorer, each segment's."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,8 @@ class Fit:
     name: str
     codes: tuple[int, ...]
     trial: int
+    item: int | None = None
+    """A published scorer's. A recommended one takes all items."""
 
 
 @dataclass(frozen=True)
@@ -48,11 +56,22 @@ class Job:
     trials: tuple[Trial, ...]
     documents: list[JobDocument]
     seconds: tuple[float, float] = (1, 1)
-    """As forecast for one fit: for learning, and for coding every sentence."""
+    """As forecast for one fit, or a scorer's trial: for learning, and for applying the model."""
+    hold_out: tuple[int, ...] = ()
+    kept_words: tuple[str, ...] = ()
+    """Those that spelling correction leaves alone."""
 
-    @property
+    @cached_property
     def fits(self) -> list[Fit]:
-        return fits(self.settings, len(self.codes), len(self.trials))
+        if not self.settings.scorer:
+            return fits(self.settings, len(self.codes), len(self.trials))
+        shared = self.settings.recommended
+        return [
+            Fit(f"code-{code + 1}-scorer-{number}-trial-{trial + 1}", (code,), trial, item)
+            for code, own in enumerate(self.codes)
+            for trial in range(len(self.trials))
+            for number, item in enumerate([None] if shared else own.questions, start=1)
+        ]
 
     def lesson(self, fit: Fit) -> Lesson:
         trial, codes = self.trials[fit.trial], [self.codes[code] for code in fit.codes]
@@ -77,6 +96,7 @@ class Results:
     resources: Resources
     tunings: tuple[tuple[Tuning, ...], ...]
     """For each code and trial; empty for a published recipe."""
+    spelled_fits: tuple[int, int] = (0, 0)
 
 
 def fits(settings: TrainSettings, codes: int, trials: int) -> list[Fit]:
@@ -86,13 +106,17 @@ def fits(settings: TrainSettings, codes: int, trials: int) -> list[Fit]:
     return [Fit(f"code-{code + 1}-trial-{trial + 1}", (code,), trial) for code, trial in pairs]
 
 
-def write_job(folder: Path, job: Job) -> None:
+def job_path(folder: Path) -> Path:
+    return folder / "job.json"
+
+
+def write_job(folder: Path, job: object) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "job.json").write_text(to_json(job), encoding="utf-8")
+    job_path(folder).write_text(to_json(job), encoding="utf-8")
 
 
 def read_job(folder: Path) -> Job:
-    return from_json(Job, (folder / "job.json").read_bytes())
+    return from_json(Job, job_path(folder).read_bytes())
 
 
 def weights_folder(folder: Path, fit: Fit) -> Path:
@@ -114,7 +138,7 @@ def read_array(path: Path) -> Floats:
 
 
 def outputs_path(folder: Path) -> Path:
-    """Outputs by column, trial, and segment in the job's order. Each code has its `columns`."""
+    """Outputs by column, trial, and segment in the job's order. See `Run.columns`."""
     return folder / "outputs.npy"
 
 

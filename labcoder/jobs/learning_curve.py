@@ -11,7 +11,7 @@ from labcoder.domain.progress import ignore_progress
 from labcoder.domain.runs import THRESHOLD
 from labcoder.jobs import folders
 from labcoder.jobs.messages import Progress
-from labcoder.jobs.training import classifier_type
+from labcoder.jobs.coding import classifier_type
 from labcoder.stats.metrics import Metric, as_chances, decide, score
 from labcoder.stats.results import CurvePoint, LearningCurve
 

@@ -57,13 +57,18 @@ def main(task: str, *arguments: str) -> None:
         elif task == "measure":
             _measure(Device(arguments[0]), Precision(arguments[1]), send)
         else:
+            from labcoder.jobs.adapting import adapt
             from labcoder.jobs.learning_curve import write_curve
-            from labcoder.jobs.training import apply_run, run_job
+            from labcoder.jobs.training import apply_run, run_fit, run_job
 
-            job, target = map(Path, arguments)
+            job, target = map(Path, arguments[:2])
             with explained_file_errors(target):
                 if task == "curve":
                     write_curve(job, target, send)
+                elif task == "adapt":
+                    adapt(job, send)
+                elif task == "fit":
+                    run_fit(job, target, int(arguments[2]), send, watch.peak_memory)
                 else:
                     work = {"train": run_job, "apply": apply_run}[task]
                     work(job, target, send, watch.peak_memory)

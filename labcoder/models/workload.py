@@ -47,6 +47,10 @@ def recommended_epochs(labelled: float, batch_size: int) -> int:
     return min(max(math.ceil(_WANTED_STEPS * batch_size / max(labelled, 1)), 2), 10)
 
 
+def scorer_epochs(answers: float, batch_size: int) -> int:
+    return min(max(math.ceil(_WANTED_STEPS * batch_size / max(answers, 1)), 3), 10)
+
+
 def validation_checks(epochs: int) -> list[float]:
     """The shares of a recommended training after which validation is asked whether to go on."""
     checks = min(epochs, 4)
@@ -69,9 +73,16 @@ def tokens_per_character(folder: Path, texts: Sequence[str]) -> float:
 
 def linear_seconds(settings: TrainSettings, work: Workload, codes: int) -> tuple[float, float]:
     """For fitting and for prediction, at a pace that any computer of the last ten years has."""
+    if settings.scorer:
+        learning = (1 + (settings.spelling is Switch.AUTO)) * 8e-6 * work.epoch.characters
+        return learning * codes, 4e-6 * work.everything.characters
     if not settings.recommended:
         return 4e-7 * work.epoch.characters, 1e-7 * work.everything.characters
     return (6e-7 + 2e-7 * codes) * work.epoch.characters, 3e-7 * work.everything.characters
+
+
+def loading_seconds(shape: Shape) -> float:
+    return 1 + shape.parameters / _LOADED_PER_SECOND
 
 
 def neural_seconds(
@@ -81,13 +92,14 @@ def neural_seconds(
     speed = computer.speed(shape.family, shape.layer_parameters)
     depth = shape.layers * _REAL_LIFE
     prompt = work.prompt_characters * work.tokens_per_character
-    row = settings.window_tokens * 0.85 if settings.recommended else REHEARSAL_ROW + prompt
+    in_windows = settings.recommended and not settings.scorer
+    row = settings.window_tokens * 0.85 if in_windows else REHEARSAL_ROW + prompt
     # Attention costs about as much as the rest of a layer in rows 1.5 times as wide as the model.
     attention = (1.5 * shape.width + row) / (1.5 * shape.width + REHEARSAL_ROW)
     # Where one token stands for a sentence, most of the last layer is skipped.
     layers = attention * (depth - (0 if settings.recommended else 0.75 * _REAL_LIFE))
     layers *= _FOUR_BIT_COST[computer.device] if settings.four_bit is Switch.ON else 1
-    loading = 1 + shape.parameters / _LOADED_PER_SECOND
+    loading = loading_seconds(shape)
     if settings.model is ModelKind.FEW_SHOT:
         # A reply takes two or three passes of a token each, which cost what several would.
         return loading, layers * speed.read * work.tokens(work.everything, 10)
@@ -96,7 +108,7 @@ def neural_seconds(
     steps = settings.epochs * math.ceil(work.epoch.sentences / settings.batch_size)
     learned = settings.epochs * work.tokens(work.epoch, framing) + steps * prompt
     read = learned if settings.gradient_checkpointing is Switch.ON else 0
-    if settings.recommended:
+    if in_windows:
         read += len(validation_checks(settings.epochs)) * work.tokens(work.validation, framing)
     # The prompt has a pass of its own.
     fixed = depth * steps * speed.step * (1.5 if prompt else 1)

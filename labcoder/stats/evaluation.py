@@ -1,7 +1,7 @@
 """A run's outputs beside the labels that it did not learn from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
@@ -10,11 +10,12 @@ import numpy as np
 from labcoder.domain.arrays import Flags, Floats, Ints
 from labcoder.domain.phrases import count
 from labcoder.domain.runs import ModelKind, Run
-from labcoder.stats.agreement import cross_table, mean_quadratic_kappa, tables_by_document
+from labcoder.stats.agreement import cross_table, quadratic_kappa, tables_by_document
 from labcoder.stats.correction import CorrectionLine, SamplingCheck, correction_line, sampling_check
-from labcoder.stats.metrics import Confusion, Metric, Spread, score, spread
+from labcoder.stats.metrics import Confusion, Metric, Spread, mean_of, score, spread
 
 FEW_POSITIVES = 20
+FEW_ANSWERS = 30
 
 
 class Part(Enum):
@@ -52,6 +53,16 @@ class Judged:
     def where(self, chosen: Flags) -> "Judged":
         return Judged(*(values[chosen] for values in vars(self).values()))
 
+    def of_item(self, item: int, places: Sequence[int] | None = None) -> "Judged":
+        """Its answers, on its own scale if it has one."""
+        own = self.where(self.items == item)
+        if not places:
+            return own
+        index = np.zeros(self.levels, np.int64)
+        index[list(places)] = range(len(places))
+        chances = own.chances[:, list(places)]
+        return replace(own, truth=index[own.truth], chances=chances, decisions=index[own.decisions])
+
     def of_level(self, level: int) -> "Judged":
         """As a yes/no code: this level against all the others."""
         own = self.chances[:, level]
@@ -72,13 +83,15 @@ class Evaluation:
     pooled: Judged
     threshold: float | None
     """The predictor's. None where the likeliest level wins, or the model only says yes or no."""
+    scales: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
+    """A scorer's, by item: where the item's levels stand among the code's."""
 
     def of_level(self, level: int) -> "Evaluation":
         if len(self.levels) == 2 and level == 1:
             return self
         trials, pooled = [own.of_level(level) for own in self.trials], self.pooled.of_level(level)
         levels = ("other", self.levels[level])
-        return replace(self, levels=levels, trials=trials, pooled=pooled, threshold=None)
+        return replace(self, levels=levels, trials=trials, pooled=pooled, threshold=None, scales={})
 
     @property
     def graded(self) -> bool:
@@ -90,22 +103,36 @@ class Evaluation:
 
     @cached_property
     def scores(self) -> list[dict[Metric, float | None]]:
-        return [score(own.truth, own.chances, own.decisions, self.graded) for own in self.trials]
+        """For each trial; a scorer's are means over its items."""
+        found = []
+        for trial in self.trials:
+            parts = self.by_item(trial).values() if self.scales else [trial]
+            each = [score(own.truth, own.chances, own.decisions, self.graded) for own in parts]
+            found.append({metric: mean_of(own[metric] for own in each) for metric in Metric})
+        return found
+
+    def by_item(self, judged: Judged) -> dict[int, Judged]:
+        items = dict.fromkeys(judged.items.tolist())
+        return {item: judged.of_item(item, self.scales.get(item)) for item in items}
+
+    def item_kappas(self) -> dict[int, Spread | None]:
+        """Each item's quadratic weighted kappa over the trials."""
+        each = [self.by_item(trial) for trial in self.trials]
+        return {
+            item: spread(quadratic_kappa(own[item].table) for own in each if item in own)
+            for item in dict.fromkeys(item for own in each for item in own)
+        }
 
     def summary(self, metric: Metric) -> Spread | None:
         return spread(own[metric] for own in self.scores)
 
     def mean(self, metric: Metric) -> float | None:
-        summary = self.summary(metric)
-        return summary.mean if summary else None
+        return mean_of(own[metric] for own in self.scores)
 
     @property
-    def quadratic_kappa(self) -> Spread | None:
-        """For a scale."""
-        return spread(
-            mean_quadratic_kappa(own.truth, own.decisions, own.items, own.levels)
-            for own in self.trials
-        )
+    def quadratic_kappa(self) -> float | None:
+        """The mean over items, since pooling them would give credit for easy and hard items."""
+        return mean_of(own and own.mean for own in self.item_kappas().values())
 
     @property
     def confusion(self) -> Confusion:
@@ -132,6 +159,13 @@ class Evaluation:
         counts, place = self.pooled.table.sum(axis=1), self.place
         if not counts.any():
             return [f"No sentence in the {place} is coded, so the model is untested. Code more."]
+        if self.scales:
+            few = sum(len(own.truth) < FEW_ANSWERS for own in self.by_item(self.pooled).values())
+            note = (
+                f"{count(few, 'item')} with under {FEW_ANSWERS} scored answers in the {place}: "
+                "those figures are rough."
+            )
+            return [note] if few else []
         if len(counts) > 2:
             rare = [f"“{x}”" for x, n in zip(self.levels, counts, strict=True) if n < FEW_POSITIVES]
             note = f"Under {FEW_POSITIVES} sentences in the {place} have {', '.join(rare)}."

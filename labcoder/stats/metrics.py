@@ -141,6 +141,11 @@ def spread(values: Iterable[float | None]) -> Spread | None:
     return Spread(statistics.mean(known), statistics.stdev(known) if len(known) > 1 else None)
 
 
+def mean_of(values: Iterable[float | None]) -> float | None:
+    known = spread(values)
+    return known.mean if known else None
+
+
 def human_band(truth: Ints, other: Ints, documents: Ints, levels: int = 2) -> dict[Metric, Spread]:
     """One coder scored against another as if she were a model, after Fussell et al.
 

@@ -109,6 +109,20 @@ def deal_folds(units: Sequence[Unit], folds: int, rng: np.random.Generator) -> l
     return dealt
 
 
+def deal_stratified(
+    strata: Mapping[Unit, Hashable], folds: int, rng: np.random.Generator
+) -> list[list[Unit]]:
+    """Each stratum is spread evenly over the folds."""
+    groups: dict[Hashable, list[Unit]] = defaultdict(list)
+    for unit, stratum in strata.items():
+        groups[stratum].append(unit)
+    dealt: list[list[Unit]] = [[] for _ in range(folds)]
+    for turn, units in enumerate(groups.values()):
+        for fold, own in enumerate(deal_folds(units, folds, rng)):
+            dealt[(fold + turn) % folds] += own
+    return dealt
+
+
 def choose_validation(
     units: Sequence[Unit], rng: np.random.Generator, share: float = VALIDATION_SHARE
 ) -> set[int]:

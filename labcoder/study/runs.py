@@ -6,8 +6,10 @@ from pathlib import Path
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.records import from_json, to_json
-from labcoder.domain.runs import ModelKind, Run
+from labcoder.domain.runs import Run
 from labcoder.study.store import Change, Study, cached
+
+_WITH_FOLDERS = "(SELECT id, name FROM run UNION ALL SELECT id, name FROM adaptation)"
 
 
 @cached(Change.RUNS)
@@ -25,9 +27,9 @@ def all_runs(study: Study) -> list[tuple[Run, bool]]:
     return [(from_json(Run, text), bool(removed)) for text, removed in rows]
 
 
-def next_name(study: Study, model: ModelKind) -> str:
-    taken = {name for (name,) in study.query("SELECT name FROM run")}
-    names = (f"{model}-{number}" for number in itertools.count(1))
+def next_name(study: Study, kind: str) -> str:
+    taken = {name for (name,) in study.query(f"SELECT name FROM {_WITH_FOLDERS}")}
+    names = (f"{kind}-{number}" for number in itertools.count(1))
     return next(n for n in names if n not in taken and not run_folder(study, n).exists())
 
 
@@ -57,5 +59,5 @@ def queue_folder(study: Study) -> Path:
 
 
 def removed_folders(study: Study) -> list[Path]:
-    rows = study.query("SELECT name FROM run WHERE id IN removed")
+    rows = study.query(f"SELECT name FROM {_WITH_FOLDERS} WHERE id IN removed")
     return [run_folder(study, name) for (name,) in rows]

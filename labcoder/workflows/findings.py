@@ -32,6 +32,8 @@ from labcoder.workflows.hold_out import Look, note_look
 from labcoder.workflows.methods_text import codebook_section, methods_section, references_section
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
+from labcoder.workflows.questions import scores_answers
+from labcoder.workflows.scoring_findings import scorer_findings
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
@@ -66,8 +68,11 @@ def build_report(
     shown: dict[int, Run] = {}
     for code in trained_codes(study, chosen or runs(study)):
         own = [run for run in chosen if code.id in run.codes] or latest_runs(study, code)
-        content += [Heading(code.name, 2), *_performance(study, code, own, trial)]
-        for measure in measures(code):
+        scored = scores_answers(study, code)
+        performance = scorer_findings if scored else _performance
+        content += [Heading(code.name, 2), *performance(study, code, own, trial)]
+        # Of a score, the mean is what a reader looks for; the window has each level's share.
+        for measure in measures(code)[: 1 if scored else None]:
             knowing = [run for run in own if measure.is_known_to(run)]
             answers = answers_of(study, knowing, measure, grouping, trial)
             content += _prevalence(study, answers) if answers else []

@@ -34,6 +34,7 @@ from labcoder.workflows.snapshots import Snapshot
 _STARTING = {False: 1.5, True: 6.0}
 """Seconds until a worker has loaded its libraries, without torch and with it."""
 _LINEAR_MEMORY, _LINEAR_BYTES_PER_CHARACTER = 2e8, 90
+_LEXICON = 3.0
 _LARGEST_FOR_A_PROCESSOR = 6e8
 _SAMPLE = 300
 
@@ -48,7 +49,7 @@ class TooLarge(UserError):
 @dataclass(frozen=True)
 class Forecast:
     fit_seconds: tuple[float, float]
-    """For one fit: learning, and coding every sentence."""
+    """For one fit, or a scorer's trial: learning, and coding every sentence."""
     seconds: float
     memory: int
     disk: int
@@ -59,6 +60,12 @@ class Forecast:
             f"About {duration(self.seconds)}, {size(self.memory)} of memory and "
             f"{size(self.disk)} of disk."
         )
+
+
+def together(forecasts: Sequence[Forecast]) -> Forecast:
+    """Of trainings that run one after another."""
+    seconds, disk = sum(own.seconds for own in forecasts), sum(own.disk for own in forecasts)
+    return replace(forecasts[0], seconds=seconds, memory=max(f.memory for f in forecasts), disk=disk)
 
 
 def default_base(
@@ -82,8 +89,10 @@ def default_base(
     return [*here, *usable, models[-1].name][0]
 
 
-def recipe_settings(model: ModelKind, recipe: Recipe, base: str) -> TrainSettings:
-    settings, listed = preset(model, recipe, base), catalogue.listed(base)
+def recipe_settings(
+    model: ModelKind, recipe: Recipe, base: str, scorer: bool = False
+) -> TrainSettings:
+    settings, listed = preset(model, recipe, base, scorer), catalogue.listed(base)
     if settings.recommended and model is ModelKind.BERT and listed:
         # A narrow network needs larger steps.
         return replace(settings, learning_rate=settings.learning_rate * 768 / listed.shape.width)
@@ -127,26 +136,33 @@ def forecast(
     snapshot: Snapshot,
     trials: Sequence[Trial],
     prompt_characters: float,
+    scorers: int = 0,
 ) -> Forecast:
+    """`scorers` is how many a trial has. Without a `computer`, a network's costs are left out."""
     work = _workload(study, settings, snapshot, trials[0], prompt_characters)
     codes = len(snapshot.final)
-    number = len(fits(settings, codes, len(trials)))
+    number = len(trials) if scorers else len(fits(settings, codes, len(trials)))
     learning = coding = memory = 0.0
     disk = 8 * codes * len(trials) * len(snapshot.layout)
     if settings.recommended or not settings.model.family:
         learning, coding = workload.linear_seconds(settings, work, codes)
         memory = _LINEAR_MEMORY + _LINEAR_BYTES_PER_CHARACTER * work.everything.characters
         disk += round(number * min(work.epoch.characters, 2e6) * (1 + codes))
-    if settings.model.family:
-        assert computer
+    if settings.model.family and computer:
         shape = catalogue.shape_of(settings.base)
         work = replace(work, tokens_per_character=_token_rate(settings.base, _sample(study)))
         neural = workload.neural_seconds(shape, settings, computer, work)
-        learning, coding = learning + neural[0], coding + neural[1]
+        passes = codes if scorers else 1
+        learning += passes * neural[0] + max(scorers - passes, 0) * workload.loading_seconds(shape)
+        coding += passes * neural[1]
         memory = footprint.memory_needed(shape, settings, computer)
-        disk += footprint.disk_needed(shape, settings, computer, number)
-    seconds = _STARTING[bool(settings.model.family)] + number * (learning + coding)
-    return Forecast((learning, coding), seconds, round(memory), disk)
+        disk += footprint.disk_needed(shape, settings, computer, scorers or number)
+        disk += 4 * shape.parameters * (settings.keeps_its_base)
+    # Of a scorer's trials only the first scores every answer.
+    applying = coding * (2 - 1 / number if scorers else number)
+    seconds = _STARTING[bool(settings.model.family)] + number * learning + applying
+    seconds += _LEXICON * (settings.spelling is not Switch.OFF)
+    return Forecast((learning or 1, coding or 1), seconds, round(memory), disk)
 
 
 def check_disk(study: Study, needed: int) -> None:
@@ -169,7 +185,7 @@ def _workload(
         return Amount(int(chosen.sum()), int(lengths[chosen].sum()))
 
     epoch = amount((taught != UNREAD).any(axis=0))
-    if settings.model.family and not settings.recommended:
+    if settings.model.family and not (settings.recommended or settings.scorer):
         # Balanced batches hold more of the sentences with the code, which tend to be longer.
         mean = np.mean([lengths[own == label].mean() for own in taught for label in (0, 1)])
         sentences = float((taught != UNREAD).sum(axis=1).mean())

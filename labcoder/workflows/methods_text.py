@@ -17,6 +17,7 @@ from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.workflows.agreement import agreement
 from labcoder.workflows.hold_out import hold_out_use
+from labcoder.workflows.scoring_methods import CRITERIA, REFERENCES, adapted_base, scorer_recipe
 
 _ALWAYS = (
     "Angelopoulos, A. N., Duchi, J. C., & Zrnic, T. (2023). PPI++: Efficient prediction-powered "
@@ -43,12 +44,13 @@ def methods_section(
     blocks.append(Text(_hand_coding(study), "Hand coding."))
     if runs:
         blocks.append(Text(_testing(study), "Testing."))
-        blocks += [Text(_run(run), f"{run.title}.") for run in runs]
+        blocks += [Text(_run(study, run), f"{run.title}.") for run in runs]
         blocks += [
             Text(text, f"Prompt of {run.name} for {run.codes[code]}.")
             for run in runs
             for code, text in run.prompts.items()
         ]
+        blocks += [Text(CRITERIA, "Judging scorers.")] * any(run.settings.scorer for run in runs)
         blocks.append(Text(_prevalence(study, results), "Prevalence."))
     return blocks
 
@@ -60,12 +62,16 @@ def codebook_section(study: Study) -> list[Block]:
         blocks += [Heading(code.name, 2), Text(about)]
         parts = vars(code.wording).items()
         blocks += [Text(text, f"{name.capitalize()}.") for name, text in parts if text]
+    for item in codebook.items(study).values():
+        parts = {"Task.": item.task, "Rubric.": item.rubric, "Scale.": ", ".join(item.levels)}.items()
+        blocks += [Heading(item.name, 2), *(Text(text, name) for name, text in parts if text)]
     return blocks
 
 
 def references_section(runs: Sequence[Run]) -> list[Block]:
     trained = (run.settings.model for run in runs if run.settings.model is not ModelKind.FEW_SHOT)
     cited = {_OF_FAMILY[model.family] for model in trained if model.family}
+    cited.update(REFERENCES if any(run.settings.scorer for run in runs) else ())
     always = _ALWAYS if runs else _ALWAYS[1:2]
     return [Heading("References"), *map(Text, sorted({*always, *cited}))]
 
@@ -120,7 +126,7 @@ def _testing(study: Study) -> str:
     )
 
 
-def _run(run: Run) -> str:
+def _run(study: Study, run: Run) -> str:
     own, used = run.settings, run.resources
     sizes = [
         round(mean(len(getattr(t, part)) for t in run.trials))
@@ -129,9 +135,10 @@ def _run(run: Run) -> str:
     tested = f"the hold-out of {count(len(run.hold_out), 'document')}"
     if own.folds:
         tested = f"its own fold of about {count(sizes[2], 'document')}"
+    how = scorer_recipe(run) if own.scorer else f"{_recipe(run)} {_decisions(run)}"
     versions = ", ".join(f"{name} {number}" for name, number in used.versions.items())
     return (
-        f"{_recipe(run)} {_decisions(run)} There {'was' if len(run.trials) == 1 else 'were'} "
+        f"{how} {adapted_base(study, run)}There {'was' if len(run.trials) == 1 else 'were'} "
         f"{count(len(run.trials), 'trial')} (seed {own.seed}), each with about "
         f"{count(sizes[0], 'document')} for training and {sizes[1]:,} for validation, and tested "
         f"on {tested}. It ran on {run.finished[:10]} ({used.device}; {versions})."

@@ -13,7 +13,6 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
 from labcoder.domain.runs import THRESHOLD, ModelKind, Run
 from labcoder.jobs.folders import outputs_path, read_array
-from labcoder.models.classifier import columns
 from labcoder.stats.evaluation import Evaluation, Judged, Part
 from labcoder.stats.metrics import as_chances, decide
 from labcoder.study.documents import Layout
@@ -32,7 +31,9 @@ class Outputs:
     segments: Ints
     """The snapshot's, then those that the run was applied to later."""
     by_trial: Floats
-    """By trial, segment and level."""
+    """By trial, segment and level. NaN for an answer whose item has no scorer."""
+    decided: Ints | None = None
+    """A scorer's level by trial and segment, which need not be the likeliest."""
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -49,6 +50,8 @@ class Outputs:
     def chosen(self, trial: int | None) -> tuple[str, list[int]]:
         """One trial, counted from 1, or the mean of all: its name, and the trials' indices."""
         trials = len(self.by_trial)
+        if trial is None and self.run.settings.scorer:
+            return "the scorer that was kept", [0]
         if trial is None and trials > 1:
             return f"mean of {trials} trials", list(range(trials))
         number = 1 if trial is None else trial
@@ -60,11 +63,18 @@ class Outputs:
         """Where each row's outputs are; -1 for a segment that the run has not coded."""
         return positions(rows.segments, self.segments)
 
+    def covers(self, rows: Layout) -> Flags:
+        """Not a later segment, nor an answer whose item has no scorer."""
+        at = self.rows_in(rows)
+        return np.asarray((at >= 0) & np.isfinite(self.by_trial[0, at, 0]))
+
     def for_rows(self, rows: Layout, trial: int | None = None) -> tuple[Floats, Ints]:
         """Chances and decisions; NaN and unread where the run has none."""
         at, trials = self.rows_in(rows), self.chosen(trial)[1]
         chances = self.by_trial[trials].mean(axis=0)[at]
         decisions = decide(chances, self.thresholds[trials].mean())
+        if self.decided is not None:
+            decisions = self.decided[trials[0], at]
         chances[at < 0], decisions[at < 0] = np.nan, UNREAD
         return chances, decisions
 
@@ -74,7 +84,7 @@ class Outputs:
         sizes = [span.stop - span.start for span in rows.spans.values()]
         unit_of = np.repeat([units[document] for document in rows.spans], sizes)
         total, number = np.zeros((len(at), len(self.levels))), np.zeros((len(at), 1))
-        for index in self.chosen(trial)[1]:
+        for index in range(len(self.by_trial)) if trial is None else self.chosen(trial)[1]:
             own = self.run.trials[index]
             seen = own.training + (own.validation if self.run.settings.recommended else ())
             fresh = (at >= 0) & ~np.isin(unit_of, [units[d] for d in seen if d in units])
@@ -86,9 +96,15 @@ class Outputs:
         """Against the labels as they were at training, so that a run's figures never drift."""
         run, rows = self.run, self.snapshot.layout
         truth = self.snapshot.reference[list(run.codes).index(self.code)]
+        judgeable = (truth != UNREAD) & ~np.isin(rows.segments, run.untested)
+        if self.decided is not None:
+            on_scale = np.isfinite(self.by_trial[0, : len(rows), 0])
+            for item, places in run.scales[self.code].items():
+                on_scale &= (rows.items != item) | np.isin(truth, places)
+            judgeable &= on_scale
         tested = [own.test if run.settings.folds else run.hold_out for own in run.trials]
         sets = tested if part is Part.TEST else [own.validation for own in run.trials]
-        inside: Flags = np.array([rows.within(own) & (truth != UNREAD) for own in sets])
+        inside: Flags = np.array([rows.within(own) & judgeable for own in sets])
 
         def judged(trials: list[int]) -> Judged:
             """Each segment by the mean of those of the trials that have it in this part."""
@@ -96,19 +112,26 @@ class Outputs:
             has = inside[trials][:, at]
             chances = (self.by_trial[trials][:, at] * has[..., None]).sum(0) / has.sum(0)[:, None]
             decisions = decide(chances, self.thresholds[trials] @ has / has.sum(0))
+            if self.decided is not None:
+                first = np.array(trials)[has.argmax(axis=0)]
+                chances, decisions = self.by_trial[first, at], self.decided[first, at]
             ids = (rows.segments[at], rows.documents[at], rows.items[at])
             return Judged(*ids, truth[at], chances, decisions)
 
         name, trials = self.chosen(trial)
+        if trial is None and run.settings.scorer and run.settings.folds:
+            name, trials = "each fold’s own scorer", list(range(len(run.trials)))
         cuts = len(self.levels) == 2 and run.settings.model is not ModelKind.FEW_SHOT
+        cuts &= not run.settings.scorer
         threshold = float(self.thresholds[trials].mean()) if cuts else None
+        scales = run.scales.get(self.code, {})
         each = [judged([index]) for index in range(len(run.trials))]
-        return Evaluation(run, part, self.levels, each, name, judged(trials), threshold)
+        return Evaluation(run, part, self.levels, each, name, judged(trials), threshold, scales)
 
 
 def outputs(study: Study, run: Run, code: Code) -> Outputs:
     folder = run_folder(study, run.name)
-    widths = [columns(len(run.levels.get(id_, PRESENCE_LEVELS))) for id_ in run.codes]
+    widths = [run.columns(id_) for id_ in run.codes]
     index = list(run.codes).index(code.id)
     own = slice(sum(widths[:index]), sum(widths[: index + 1]))
     try:
@@ -121,7 +144,12 @@ def outputs(study: Study, run: Run, code: Code) -> Outputs:
             f"The files of the run {run.name} in {folder} are missing or damaged. "
             "Put them back from a copy, or delete the run and train again."
         ) from error
-    return Outputs(run, code.id, snapshot, segments, as_chances(values.transpose(1, 2, 0)))
+    values = values.transpose(1, 2, 0)
+    if not run.settings.scorer:
+        return Outputs(run, code.id, snapshot, segments, as_chances(values))
+    decided = values[..., -1].astype(np.int64)
+    chances = np.where(decided[..., None] == UNREAD, np.nan, values[..., :-1])
+    return Outputs(run, code.id, snapshot, segments, chances, decided)
 
 
 def evaluate(

@@ -1,24 +1,32 @@
 """Working out what a training will learn from and be tested on, before it starts."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import NO, UNREAD, YES, Code, CodeKind
 from labcoder.domain.errors import UserError
-from labcoder.domain.phrases import count
+from labcoder.domain.phrases import count, quoted
 from labcoder.domain.runs import MAX_SEED, MAX_TRIALS, TrainSettings, Trial
 from labcoder.domain.sampling import Placement, Side
+from labcoder.domain.scoring import NO_ITEM, Question
 from labcoder.stats.evaluation import FEW_POSITIVES
-from labcoder.stats.splits import MIN_UNITS, VALIDATION_SHARE, Unit, choose_validation, deal_folds
+from labcoder.stats.splits import MIN_UNITS, VALIDATION_SHARE, Unit, choose_validation, deal_stratified
 from labcoder.study import codebook, codings, samples
-from labcoder.study.documents import layout
+from labcoder.study.documents import Layout, layout
 from labcoder.study.store import Study
 from labcoder.workflows import sampling
+from labcoder.workflows.questions import questions, scores_answers
 from labcoder.workflows.snapshots import Snapshot
 
 MIN_EXAMPLES = 5
+MIN_ANSWERS = 15
+_ENOUGH = (
+    f"an item needs {MIN_ANSWERS} scored answers outside the hold-out, {MIN_EXAMPLES} of them "
+    "with another score than its commonest."
+)
 _SPLIT_ATTEMPTS = 50
 _INNER_VALIDATION = 0.2
 
@@ -33,15 +41,24 @@ class Examples:
     problem: str
     """Why the code cannot be trained, if it cannot."""
     warning: str = ""
+    scored: bool = False
+    """It gets scorers, not a model that codes sentences."""
+    questions: Mapping[int, Question] = field(default_factory=dict)
+    """The items that have enough scored answers."""
 
     @property
     def summary(self) -> str:
+        if self.questions.keys() - {NO_ITEM}:
+            return f"{count(sum(self.counts), 'answer')} to {count(len(self.questions), 'item')}"
         if self.code.kind is CodeKind.PRESENCE:
             return f"{self.counts[YES]:,} yes and {self.counts[NO]:,} no"
         return f"{sum(self.counts):,} in {count(len(self.counts), 'level')}"
 
     def problem_for(self, settings: TrainSettings) -> str:
-        if self.problem or settings.recommended or self.code.kind is CodeKind.PRESENCE:
+        if self.scored and settings.model.has_prompt:
+            return f"{settings.model.label} says only yes or no, so it cannot score answers."
+        learnable = settings.recommended or self.scored or self.code.kind is CodeKind.PRESENCE
+        if self.problem or learnable:
             return self.problem
         return (
             f"“{self.code.name}” is a {self.code.kind} code. The published recipes learn yes/no "
@@ -102,11 +119,23 @@ def divide(study: Study, folds: bool = False) -> Division:
 
 
 def split_trials(
-    division: Division, snapshot: Snapshot, settings: TrainSettings, pinned: Collection[int] = ()
+    division: Division,
+    snapshot: Snapshot,
+    settings: TrainSettings,
+    pinned: Collection[int] = (),
+    items: Sequence[Collection[int]] = (),
 ) -> tuple[Trial, ...]:
-    """Each trial's documents. The `pinned` ones are always for training."""
+    """Each trial's documents. The `pinned` ones are always for training.
+
+    `items` has those of each code that gets scorers.
+    """
+    rows, needed = snapshot.layout, snapshot.final
+    if items:
+        pairs = [(own, item) for own, each in zip(needed, items, strict=True) for item in each]
+        needed = np.array([np.where(rows.items == item, own, UNREAD) for own, item in pairs])
     pool = [document for unit in division.pool for document in unit]
     free = [unit for unit in division.pool if not any(d in pinned for d in unit)]
+    strata = {unit: rows.items[rows.spans[unit[0]].start] if items else 0 for unit in free}
     if settings.folds and len(free) < max(settings.folds, MIN_UNITS + 1):
         raise UserError(
             f"{settings.folds} folds need at least {max(settings.folds, MIN_UNITS + 1)} different "
@@ -122,7 +151,7 @@ def split_trials(
         attempts = [*[MAX_TRIALS] * _SPLIT_ATTEMPTS, 0] if by_folds else [0]
     for attempt, number in enumerate(attempts):
         rng = np.random.default_rng([settings.seed, MAX_SEED, attempt])
-        folds = deal_folds(free, number, rng) if number else [[]] * settings.trials
+        folds = deal_stratified(strata, number, rng) if number else [[]] * settings.trials
         trials = []
         for index, fold in enumerate(folds[: settings.folds or settings.trials]):
             left_out = set(fold)
@@ -133,7 +162,7 @@ def split_trials(
                 rest, share = folds[(index + 1) % number], 1
             test = tuple(document for unit in fold for document in unit)
             rng = np.random.default_rng([settings.seed, index])
-            if not (trial := _trial(division, snapshot, pool, rest, share, test, rng)):
+            if not (trial := _trial(division, rows, needed, pool, rest, share, test, rng)):
                 break
             trials.append(trial)
         else:
@@ -146,19 +175,21 @@ def split_trials(
 
 def _trial(
     division: Division,
-    snapshot: Snapshot,
+    rows: Layout,
+    needed: Ints,
     pool: Sequence[int],
     free: Sequence[Unit],
     share: float,
     test: tuple[int, ...],
     rng: np.random.Generator,
 ) -> Trial | None:
-    """Validation is this share of `free`, unless a table gave it."""
+    """Validation is this share of `free`, unless a table gave it. Training gets two levels of
+    each row of `needed`."""
     for _ in range(1 if division.validation or share == 1 else _SPLIT_ATTEMPTS):
         carved = set() if division.validation or not free else choose_validation(free, rng, share)
         left_out = carved | set(test)
         training = tuple(document for document in pool if document not in left_out)
-        labels = snapshot.final[:, snapshot.layout.within(training)]
+        labels = needed[:, rows.within(training)]
         if all(len(np.unique(row[row != UNREAD])) > 1 for row in labels):
             validation = division.validation or tuple(d for d in pool if d in carved)
             return Trial(int(rng.integers(MAX_SEED)), training, validation, test)
@@ -169,7 +200,9 @@ def _examples(
     study: Study, code: Code, pool: Sequence[Unit], hold_out: Sequence[int], folds: bool
 ) -> Examples:
     snapshot = Snapshot.take(study, [code])
-    labels = snapshot.final[0, snapshot.layout.within(d for unit in pool for d in unit)]
+    inside = snapshot.layout.within(d for unit in pool for d in unit)
+    labels, scored = snapshot.final[0, inside], scores_answers(study, code)
+    asked, lacking = _scorable(study, code, labels, snapshot.layout.items[inside]) if scored else ({}, [])
     counts = tuple(np.bincount(labels[labels != UNREAD], minlength=len(code.levels)).tolist())
     problem = warning = ""
     if (snapshot.final == UNREAD).all():
@@ -185,11 +218,15 @@ def _examples(
             f"Too few examples of “{code.name}” to learn from: outside the hold-out it has {has}. "
             "Code more documents."
         )
+    elif scored and not asked:
+        problem = f"No item has enough answers scored for “{code.name}”: {_ENOUGH}"
     elif len(pool) < 2:
         problem = (
             f"“{code.name}” is coded in too few different documents. Whole documents are set aside "
             "to test a model, so code at least three."
         )
+    elif lacking:
+        warning = f"No scorer for {quoted(lacking)}: {_ENOUGH}"
     elif code.kind is CodeKind.PRESENCE and not folds:
         held = int((snapshot.reference[0, snapshot.layout.within(hold_out)] == YES).sum())
         if held < FEW_POSITIVES:
@@ -197,4 +234,18 @@ def _examples(
                 f"The hold-out has {count(held, 'sentence')} with “{code.name}”. With fewer than "
                 f"{FEW_POSITIVES} its figures are rough; cross-validation gives firmer ones."
             )
-    return Examples(code, counts, problem, warning)
+    return Examples(code, counts, problem, warning, scored, asked)
+
+
+def _scorable(
+    study: Study, code: Code, labels: Ints, items: Ints
+) -> tuple[dict[int, Question], list[str]]:
+    """The items that can get a scorer, and the names of those with too few scores."""
+    asked, lacking = {}, []
+    for item, question in questions(study, code).items():
+        counts = (labels[items == item, None] == np.array(question.places)).sum(axis=0)
+        if counts.sum() >= MIN_ANSWERS and counts.sum() - counts.max() >= MIN_EXAMPLES:
+            asked[item] = question
+        elif counts.any():
+            lacking.append(question.name or "answers without an item")
+    return asked, lacking

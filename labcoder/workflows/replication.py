@@ -53,12 +53,21 @@ def replication_tables(
             for trial, values in enumerate(own.by_trial[:, : len(rows)], start=1):
                 for level in range(len(own.levels) == 2, len(own.levels)):
                     name = f"{code.name} = {own.levels[level]}: trial {trial}"
-                    columns[name] = values[:, level].tolist()
+                    columns[name] = _known(values[:, level])
+                if own.decided is not None:
+                    decided = own.decided[trial - 1, : len(rows)]
+                    columns[f"{code.name}: score in trial {trial}"] = _named(decided, own.levels)
+                    continue
                 thresholds.append([run.name, code.name, trial, float(own.thresholds[trial - 1])])
         for trial, split in enumerate(run.trials, start=1):
             parts = {"hold-out": run.hold_out} | asdict(split)
             part_of = {d: name for name, ids in parts.items() if name != "seed" for d in ids}
             columns[f"part: trial {trial}"] = [part_of.get(d) for d in rows.documents.tolist()]
+        if run.settings.scorer:
+            names = {item.id: item.name for item in codebook.items(study).values()}
+            columns["item"] = [names.get(item) for item in rows.items.tolist()]
+        if run.untested:
+            columns["seen by the base"] = np.isin(rows.segments, run.untested).astype(int).tolist()
         tables[f"outputs-{run.name}"] = numbers.sentences(rows, columns)
     if runs:
         tables["thresholds"] = Table(["run", "code", "trial", "threshold"], thresholds)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labcoder.domain.codes import Code
+from labcoder.domain.codes import Code, CodeKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name
 from labcoder.domain.phrases import count
@@ -42,10 +42,17 @@ def best_run(study: Study, code: Code, among: Sequence[Run]) -> Run:
     """By kappa on validation data, so that the choice owes nothing to the hold-out."""
 
     def kappa(run: Run) -> float:
-        value = evaluate(study, run, code, Part.VALIDATION).mean(Metric.KAPPA)
+        own = evaluate(study, run, code, Part.VALIDATION)
+        value = own.quadratic_kappa if code.kind is CodeKind.SCALE else own.mean(Metric.KAPPA)
         return -1 if value is None else value
 
     return max(among, key=kappa) if len(among) > 1 else among[0]
+
+
+def learned_from(run: Run) -> set[int]:
+    """The documents whose text can be inside a run's folder."""
+    taught = {d for trial in run.trials for d in (*trial.training, *trial.validation)}
+    return taught.union(run.base_documents)
 
 
 def remove_run(study: Study, run: Run) -> None:

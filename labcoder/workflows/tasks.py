@@ -7,6 +7,7 @@ from typing import Protocol
 
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.runs import Device, Precision
+from labcoder.jobs.adapting import AdaptJob
 from labcoder.jobs.folders import Job, write_job
 from labcoder.jobs.messages import Progress
 from labcoder.jobs.process import Worker
@@ -31,7 +32,7 @@ class Task:
     """`keep` gets the job's folder once the worker has succeeded."""
 
     def __init__(
-        self, study: Study, kind: str, job: Job, target: Path, keep: Callable[[Path], object]
+        self, study: Study, kind: str, job: Job | AdaptJob, target: Path, keep: Callable[[Path], object]
     ) -> None:
         self.done = False
         self._keep, self._folder = keep, working_folder(study) / str(new_id())
