@@ -22,8 +22,8 @@ from labcoder.domain.documents import Language
 from labcoder.domain.progress import ignore_progress
 from labcoder.domain.questions import measures
 from labcoder.domain.runs import ModelKind, Recipe, Resources, Run, preset
-from labcoder.jobs.folders import Job, JobCode, JobDocument
 from labcoder.jobs.coding import classifier_type
+from labcoder.jobs.folders import Job, JobCode, JobDocument
 from labcoder.stats.evaluation import Part
 from labcoder.stats.groups import Group, difference
 from labcoder.stats.metrics import as_chances

@@ -12,18 +12,15 @@ from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count
 from labcoder.domain.questions import JOINT, measures
 from labcoder.domain.runs import Run
-from labcoder.figures.agreement import kappa_table
 from labcoder.figures.differences import difference_verdict, differences_chart
 from labcoder.figures.paper import Width
 from labcoder.figures.prevalence import Way, assumption, prevalence_chart, prevalence_notes
 from labcoder.stats.findings import RunPrevalence
 from labcoder.stats.groups import Group
 from labcoder.stats.powered import Estimate
-from labcoder.stats.results import PairAgreement
 from labcoder.study.folder import open_study
 from labcoder.study.runs import runs
 from labcoder.study.store import Study
-from labcoder.workflows.agreement import agreement
 from labcoder.workflows.findings import build_report
 from labcoder.workflows.groups import typed_grouping
 from labcoder.workflows.hold_out import Look, note_look

@@ -11,17 +11,17 @@ from labcoder.domain.phrases import count
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.comparison import comparison_chart, comparison_verdict
 from labcoder.figures.scorer_comparison import paired_chart, paired_verdict
-from labcoder.study.scoring import adaptations
-from labcoder.workflows.bases import remove_adaptation
-from labcoder.workflows.questions import scores_answers
-from labcoder.workflows.score_cards import card_of
 from labcoder.stats.evaluation import Part
 from labcoder.study.folder import open_study
 from labcoder.study.runs import runs as all_runs
+from labcoder.study.scoring import adaptations
+from labcoder.workflows.bases import remove_adaptation
 from labcoder.workflows.comparing import compare_runs
 from labcoder.workflows.hold_out import Look, note_look
 from labcoder.workflows.outputs import evaluate
+from labcoder.workflows.questions import scores_answers
 from labcoder.workflows.runs import find_run, out_of_date, remove_run, rename_run, trained_codes
+from labcoder.workflows.score_cards import card_of
 from labcoder.workflows.training import Applying
 
 commands = typer.Typer()

@@ -18,7 +18,7 @@ from labcoder.domain.tables import Cell, Table
 from labcoder.figures import scoring
 from labcoder.formats.writing import write_table
 from labcoder.stats.evaluation import Part
-from labcoder.stats.scoring import Standing, review_curve
+from labcoder.stats.scoring import Standing
 from labcoder.study.codebook import items
 from labcoder.study.folder import open_study
 from labcoder.study.scoring import scoring_words
@@ -29,7 +29,8 @@ from labcoder.workflows.adapting import Adapting, adapt_settings, plan_adaptatio
 from labcoder.workflows.attributes import find_attribute
 from labcoder.workflows.forecast import default_base
 from labcoder.workflows.hold_out import Look, note_look
-from labcoder.workflows.new_scores import new_scores, score_table
+from labcoder.workflows.name_guard import waiting_notice
+from labcoder.workflows.new_scores import expected_gain, new_scores, score_table
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.questions import scores_answers
 from labcoder.workflows.runs import find_run, trained_codes
@@ -88,7 +89,9 @@ def evaluate_scorer(
         attributes = [find_attribute(opened, name) for name in by or ()]
         for code in _scales(opened, chosen):
             card = card_of(opened, code, evaluate(opened, chosen, code, part))
-            groups = {name: standings_by(opened, code, card.evaluation, name) for name in attributes}
+            groups = {
+                name: standings_by(opened, code, card.evaluation, name) for name in attributes
+            }
             found[code.name] = card, groups
         note_look(opened, [] if validation_only else [chosen], Look.SCORES)
     codes = {}
@@ -132,9 +135,9 @@ def scores(
         write_table(out, table := score_table(opened, chosen, scale, review / 100))
         if lacking := new_scores(opened, chosen, scale).unscored:
             say([f"{count(lacking, 'answer')} left without a score: no scorer for the item."])
-        checked = evaluate(opened, chosen, scale, Part.VALIDATION)
-        if review and len(checked.pooled.truth):
-            say([f"On validation data: {scoring.review_verdict(review_curve(checked), review)}"])
+        say(filter(None, [waiting_notice(opened)]))
+        if review and (gain := expected_gain(opened, chosen, scale)):
+            say([scoring.review_verdict(gain[1], review)])
     print(f"Wrote {count(len(table.rows), 'answer')} to {out}.")
 
 

@@ -17,6 +17,7 @@ from labcoder.domain.phrases import duration
 from labcoder.domain.prompts import PromptLevel
 from labcoder.domain.runs import Device, Family, ModelKind, Precision, Recipe, Run, Switch, preset
 from labcoder.domain.tables import Cell, Table
+from labcoder.figures.scoring import card_verdict
 from labcoder.models import catalogue
 from labcoder.stats.evaluation import Part
 from labcoder.stats.metrics import Metric
@@ -24,18 +25,17 @@ from labcoder.study.folder import open_study
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Study
 from labcoder.workflows import prompts
+from labcoder.workflows.away import write_job_folder
+from labcoder.workflows.bases import base_place
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.forecast import default_base, recipe_settings, together
 from labcoder.workflows.hold_out import Look, note_look
 from labcoder.workflows.orders import Plan, only_plan, plan_all
-from labcoder.workflows.away import write_job_folder
-from labcoder.workflows.bases import base_place
-from labcoder.workflows.score_cards import card_of
-from labcoder.figures.scoring import card_verdict
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.planning import divide
 from labcoder.workflows.queue import Queue
 from labcoder.workflows.runs import trained_codes
+from labcoder.workflows.score_cards import card_of
 
 commands = typer.Typer()
 
@@ -199,7 +199,9 @@ def _print_scores(study: Study, runs: Sequence[Run], validation_only: bool, as_j
 
 def _setting(model: ModelKind, pair: str) -> tuple[str, Any]:
     settable: dict[str, Any] = (
-        {} if model.has_prompt else {"inverse_penalty": float, "context": Switch, "spelling": Switch}
+        {}
+        if model.has_prompt
+        else {"inverse_penalty": float, "context": Switch, "spelling": Switch}
     )
     if model.family:
         settable |= {"precision": Precision}

@@ -42,7 +42,8 @@ def paired_verdict(first: ScoreCard, second: ScoreCard) -> str:
     return (
         f"{b} is {kind} than {a}: {size} (95% interval {signed(low, 3)} to {signed(high, 3)}; "
         f"t({test.items - 1}) = {test.t:.2f}, {_p(test.p)})."
-        + " They were not tested on quite the same answers." * (answers[0] != answers[1])
+        + " They were not tested on quite the same answers."
+        * (answers[0] != answers[1])
     )
 
 

@@ -21,6 +21,7 @@ from labcoder.figures.chart import (
     Whiskers,
     series_colour,
 )
+from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.scoring import (
     LEAST_QWK,
     MIN_ANSWERS_TO_FLAG,
@@ -48,6 +49,14 @@ def card_verdict(card: ScoreCard) -> str:
         share = f"{len(flagged)} of {count(len(card.items), 'item')}"
         return f"It misses the usual criteria on {share} ({size})."
     return f"It misses the usual criteria on {_with_flags(flagged)}. In all: {size}."
+
+
+def closeness(own: Standing) -> str:
+    flags = f" Flagged: {'; '.join(own.flags)}." if own.flags else ""
+    return (
+        f"Of {count(own.answers, 'answer')}, {own.exact:.0%} get the raters’ score and "
+        f"{own.adjacent:.0%} are within one level (QWK {figure(own.qwk)}).{flags}"
+    )
 
 
 def groups_verdict(groups: Sequence[Standing]) -> str:
@@ -127,11 +136,9 @@ def groups_chart(code: str, by: str, card: ScoreCard, groups: Sequence[Standing]
 
 def confusion_chart(code: str, card: ScoreCard, items: Sequence[int]) -> Chart:
     evaluation, panels, rows = card.evaluation, [], list[list[Cell]]()
-    parts = evaluation.by_item(evaluation.pooled)
     for item in items:
-        places = evaluation.scales.get(item, range(len(evaluation.levels)))
-        levels, table = [evaluation.levels[at] for at in places], parts[item].table
-        name = card.items[item].name
+        own, name = evaluation.of_item(item), card.items[item].name
+        levels, table = own.levels, own.pooled.table
         panels.append(count_grid(name, table.T, levels, "Scorer", "Raters"))
         rows += [
             [name, truth, said, int(table[row, column])]
@@ -159,10 +166,12 @@ def review_verdict(curve: ReviewCurve, percent: int) -> str:
     )
 
 
-def review_chart(code: str, card: ScoreCard, curve: ReviewCurve, percent: int = 0) -> Chart | None:
+def review_chart(
+    code: str, evaluation: Evaluation, curve: ReviewCurve, percent: int = 0
+) -> Chart | None:
     if np.isnan([curve.qwk, curve.qwk_at_random]).any():
         return None
-    x, run = (100 * REVIEW_SHARES).round().tolist(), card.evaluation.run
+    x, run = (100 * REVIEW_SHARES).round().tolist(), evaluation.run
     marks: list[Mark] = [
         Line(x, curve.qwk.tolist(), PALETTE[0], label="QWK, least sure first"),
         Line(x, curve.qwk_at_random.tolist(), GREY, Stroke.DASHED, "QWK, at random"),
@@ -176,7 +185,7 @@ def review_chart(code: str, card: ScoreCard, curve: ReviewCurve, percent: int = 
         f"review {code} {run.name}",
         [Panel("", Axis("Answers reviewed (%)", 0, 100), Axis("Agreement", low, 1.01), marks)],
         Table(["percent reviewed", "QWK", "QWK at random", "exact agreement"], rows[::5]),
-        f"{run.title} on the {card.evaluation.place}, as the mean over items, if a reviewer gives "
+        f"{run.title} on the {evaluation.place}, as the mean over items, if a reviewer gives "
         "some answers the raters’ score. A real reviewer errs too.",
     )
 

@@ -10,8 +10,8 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.progress import ignore_progress
 from labcoder.domain.runs import THRESHOLD
 from labcoder.jobs import folders
-from labcoder.jobs.messages import Progress
 from labcoder.jobs.coding import classifier_type
+from labcoder.jobs.messages import Progress
 from labcoder.stats.metrics import Metric, as_chances, decide, score
 from labcoder.stats.results import CurvePoint, LearningCurve
 

@@ -93,6 +93,12 @@ class Evaluation:
         levels = ("other", self.levels[level])
         return replace(self, levels=levels, trials=trials, pooled=pooled, threshold=None, scales={})
 
+    def of_item(self, item: int) -> "Evaluation":
+        places = self.scales.get(item, tuple(range(len(self.levels))))
+        trials = [own.of_item(item, places) for own in self.trials]
+        levels, pooled = tuple(self.levels[x] for x in places), self.pooled.of_item(item, places)
+        return replace(self, levels=levels, trials=trials, pooled=pooled, scales={})
+
     @property
     def graded(self) -> bool:
         return self.run.settings.model is not ModelKind.FEW_SHOT
@@ -132,7 +138,7 @@ class Evaluation:
     @property
     def quadratic_kappa(self) -> float | None:
         """The mean over items, since pooling them would give credit for easy and hard items."""
-        return mean_of(own and own.mean for own in self.item_kappas().values())
+        return mean_of(own.mean for own in self.item_kappas().values() if own)
 
     @property
     def confusion(self) -> Confusion:

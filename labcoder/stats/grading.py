@@ -27,7 +27,7 @@ class Grading:
     @classmethod
     def learn(cls, scores: Floats, truth: Ints, levels: int, mean: float) -> "Grading":
         """From scores of answers that the model did not learn from; `mean` is the item's."""
-        borders = np.arange(levels - 1) + 0.5
+        borders = np.arange(0.5, levels - 1, dtype=np.float64)
         cuts = mean + (borders - mean) * _TYPICAL_SPREAD
         if len(truth) > 1 and truth.std() > 0:
             trust = len(truth) / (len(truth) + _PRIOR_ANSWERS)

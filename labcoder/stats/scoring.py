@@ -91,6 +91,11 @@ class RaterPairs:
     segments: Ints
     first: Ints
     second: Ints
+    levels: int
+
+    def table(self, among: Ints | None = None) -> Ints:
+        inside = np.isin(self.segments, self.segments if among is None else among)
+        return cross_table(self.first[inside], self.second[inside], self.levels)
 
 
 def score_card(
@@ -102,7 +107,7 @@ def score_card(
     for item in [*(i for i in names if i in parts), *(i for i in parts if i not in names)]:
         own, pairs = parts[item], raters.get(item)
         qwk = value.mean if (value := values[item]) else None
-        human = pairs and quadratic_kappa(cross_table(pairs.first, pairs.second, _top(pairs) + 1))
+        human = quadratic_kappa(pairs.table()) if pairs else None
         errors.append(_kappa_errors(own.table, rng))
         items[item] = Standing(
             *(names.get(item) or "All answers", len(own.truth), qwk, _around(qwk, errors[-1])),
@@ -116,7 +121,8 @@ def score_card(
         *("Mean over items", sum(own.answers for own in each), qwk),
         _around(qwk, defined_mean(np.array(errors), axis=0)),
         mean_of(own.raters for own in each),
-        *(float(np.mean([getattr(own, name) for own in each])) for name in ("exact", "adjacent")),
+        float(np.mean([own.exact for own in each])),
+        float(np.mean([own.adjacent for own in each])),
         mean_of(own.smd for own in each),
         mean_of(own.drop for own in each),
     )
@@ -133,12 +139,9 @@ def group_standing(
     parts = {item: own for item, own in chosen.items() if len(own.truth)}
     if not parts:
         return None
-    tables, human = {item: own.table for item, own in parts.items()}, {}
-    for item in parts.keys() & raters.keys():
-        pairs = raters[item]
-        if (inside := np.isin(pairs.segments, segments)).any():
-            size = max(_top(pairs) + 1, parts[item].levels)
-            human[item] = cross_table(pairs.first[inside], pairs.second[inside], size)
+    tables = {item: own.table for item, own in parts.items()}
+    rated = {item: raters[item].table(segments) for item in parts if item in raters}
+    human = {item: table for item, table in rated.items() if table.any()}
     rng = np.random.default_rng(0)
     qwk = defined(_summed_kappa(list(tables.values())))
     errors = _summed_kappa([_resampled(own, rng) for own in tables.values()]) - (qwk or 0)
@@ -198,10 +201,6 @@ def review_curve(evaluation: Evaluation) -> ReviewCurve:
         at_random.append(_quadratic((1 - shares) * tables[0] + shares * tables[-1]))
         exact.append((said == own.truth).mean(axis=1))
     return ReviewCurve(*(defined_mean(np.array(own), axis=0) for own in (chosen, exact, at_random)))
-
-
-def _top(pairs: RaterPairs) -> int:
-    return int(max(pairs.first.max(), pairs.second.max()))
 
 
 def _weights(levels: int) -> Floats:

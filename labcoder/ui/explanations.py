@@ -25,7 +25,11 @@ code, which reads each sentence alone and says yes above 0.5. The recommended re
 neighbouring sentences too, learn all codes at once, and choose their threshold on validation data.
 
 Each trial learns from another part of the documents. Five trials give the narrowest intervals in \
-Results, and one trial takes a fifth of the time."""
+Results, and one trial takes a fifth of the time.
+
+A scale of answers gets a scorer for each item, tested in five folds unless there is a hold-out. \
+The published recipe follows Latif and colleagues. The recommended one also uses the order of the \
+levels."""
 
 MODELS = """\
 Compare and choose on validation data. A recommended model was tuned on it, so it flatters that \
@@ -43,7 +47,11 @@ words for kappa are those of Landis and Koch (1977).
 
 P1 is how often the model says yes to a sentence with the code, and P2 to one without. If it finds \
 the code in a fraction E of sentences, a coder would find it in (E − P2) / (P1 − P2). The sampled \
-points check this line."""
+points check this line.
+
+For scores, quadratic weighted kappa (QWK) counts a miss by two levels four times as much as a \
+miss by one. Testing organisations flag a QWK under 0.70, one more than 0.10 below the raters’ \
+own, and a mean score that is off by more than 0.15 standard deviations (SMD)."""
 
 RESULTS = """\
 A document’s value is the fraction of its sentences with the code, and a group’s is the mean over \

@@ -91,7 +91,9 @@ def plan_adaptation(
         )
     pairs = [pairs[index] for index in np.random.default_rng(settings.seed).permutation(len(pairs))]
     kept = min(round(_KEPT_BACK * len(pairs)), _MOST_KEPT_BACK)
-    fitted = within_memory(with_base_place(study, settings), computer, study_settings(study).language)
+    fitted = within_memory(
+        with_base_place(study, settings), computer, study_settings(study).language
+    )
     amount = workload.Amount(len(pairs), sum(len(task) + len(text) for task, text in pairs))
     work = workload.Workload(amount, amount, amount)
     seconds = workload.neural_seconds(catalogue.shape_of(fitted.base), fitted, computer, work)[0]

@@ -53,6 +53,8 @@ def cell_sentences(study: Study, evaluation: Evaluation, truth: int, said: int) 
 def in_context(study: Study, sighting: Sighting) -> tuple[str, str]:
     """The sentences before it and those after it."""
     own = documents.segments(study, sighting.document)
+    # An answer stands alone, whatever else the respondent wrote.
+    own = [each for each in own if each.id == sighting.segment or not each.item]
     at = next(index for index, segment in enumerate(own) if segment.id == sighting.segment)
     before, after = own[max(at - _CONTEXT, 0) : at], own[at + 1 : at + 1 + _CONTEXT]
     return "".join(f"{s.text} " for s in before), "".join(f" {s.text}" for s in after)

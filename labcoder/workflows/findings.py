@@ -33,10 +33,10 @@ from labcoder.workflows.methods_text import codebook_section, methods_section, r
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
 from labcoder.workflows.questions import scores_answers
-from labcoder.workflows.scoring_findings import scorer_findings
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
+from labcoder.workflows.scoring_findings import scorer_findings
 
 Content = list[Block | Chart]
 

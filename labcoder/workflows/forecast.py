@@ -65,7 +65,9 @@ class Forecast:
 def together(forecasts: Sequence[Forecast]) -> Forecast:
     """Of trainings that run one after another."""
     seconds, disk = sum(own.seconds for own in forecasts), sum(own.disk for own in forecasts)
-    return replace(forecasts[0], seconds=seconds, memory=max(f.memory for f in forecasts), disk=disk)
+    return replace(
+        forecasts[0], seconds=seconds, memory=max(f.memory for f in forecasts), disk=disk
+    )
 
 
 def default_base(

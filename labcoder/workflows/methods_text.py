@@ -63,7 +63,11 @@ def codebook_section(study: Study) -> list[Block]:
         parts = vars(code.wording).items()
         blocks += [Text(text, f"{name.capitalize()}.") for name, text in parts if text]
     for item in codebook.items(study).values():
-        parts = {"Task.": item.task, "Rubric.": item.rubric, "Scale.": ", ".join(item.levels)}.items()
+        parts = {
+            "Task.": item.task,
+            "Rubric.": item.rubric,
+            "Scale.": ", ".join(item.levels),
+        }.items()
         blocks += [Heading(item.name, 2), *(Text(text, name) for name, text in parts if text)]
     return blocks
 

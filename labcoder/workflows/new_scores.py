@@ -12,10 +12,13 @@ from labcoder.domain.names import fold, unused_name
 from labcoder.domain.runs import Run
 from labcoder.domain.scoring import NO_ITEM
 from labcoder.domain.tables import Cell, Table
-from labcoder.stats.scoring import confidences
+from labcoder.stats.evaluation import Evaluation, Part
+from labcoder.stats.scoring import ReviewCurve, confidences, review_curve
 from labcoder.study import codebook, codings, documents
 from labcoder.study.store import Study
-from labcoder.workflows.outputs import outputs
+from labcoder.workflows.outputs import evaluate, outputs
+
+_LISTED = 500
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class NewScores:
     """Each array has an entry for each row of the layout."""
 
     segments: Ints
+    items: Ints
     answers: Flags
     """The rows that the code is for."""
     by_hand: Ints
@@ -48,7 +52,12 @@ class NewScores:
             raise UserError("The share to review lies between 0 and 1.")
         rows = np.flatnonzero(self.new)
         rows = rows[self.confidence[rows].argsort(kind="stable")][: round(share * len(rows))]
-        return rows[self.by_hand[rows] == UNREAD]
+        return np.asarray(rows[self.by_hand[rows] == UNREAD])
+
+    def review_order(self, share: float) -> tuple[int, ...]:
+        """Segments, item by item, so that a reviewer has one rubric in mind at a time."""
+        rows = self.to_review(share)
+        return tuple(self.segments[rows[self.items[rows].argsort(kind="stable")]].tolist())
 
 
 def new_scores(study: Study, run: Run, code: Code) -> NewScores:
@@ -60,12 +69,31 @@ def new_scores(study: Study, run: Run, code: Code) -> NewScores:
     by_hand = codings.labels(study, code, View.FINAL)
     return NewScores(
         rows.segments,
+        rows.items,
         rows.counted & ((rows.items != NO_ITEM) | ~rows.items.any() | (levels != UNREAD)),
         by_hand,
         levels,
         confidences(chances, decisions),
         rows.counted & (levels != UNREAD) & ~(np.isin(rows.segments, known) & (by_hand != UNREAD)),
     )
+
+
+def expected_gain(study: Study, run: Run, code: Code) -> tuple[Evaluation, ReviewCurve] | None:
+    """What reviewing brings. It is a choice, so the hold-out has no part in it."""
+    evaluation = evaluate(study, run, code, Part.TEST if run.settings.folds else Part.VALIDATION)
+    return (evaluation, review_curve(evaluation)) if len(evaluation.pooled.truth) else None
+
+
+def least_sure(study: Study, scores: NewScores, code: Code) -> Table:
+    texts, items = documents.texts(study), codebook.items(study)
+    rows: list[list[Cell]] = [
+        [
+            item.name if (item := items.get(int(scores.items[row]))) else None,
+            *(code.levels[scores.decisions[row]], f"{scores.confidence[row]:.0%}", texts[row]),
+        ]
+        for row in scores.waiting[:_LISTED].tolist()
+    ]
+    return Table(["Item", "Score", "Confidence", "Answer"], rows)
 
 
 def score_table(study: Study, run: Run, code: Code, share: float = 0) -> Table:
@@ -83,7 +111,10 @@ def score_table(study: Study, run: Run, code: Code, share: float = 0) -> Table:
         source = "a person" if person != UNREAD else run.name if model != UNREAD else None
         rows.append(
             [
-                *(owners[segment.document].name, segment.item and items[segment.item].name),
+                *(
+                    owners[segment.document].name,
+                    items[segment.item].name if segment.item else None,
+                ),
                 *(segment.text, levels[model if person == UNREAD else person], source),
                 levels[model],
                 None if model == UNREAD else round(float(scores.confidence[row]), 4),

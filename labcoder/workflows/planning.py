@@ -13,7 +13,13 @@ from labcoder.domain.runs import MAX_SEED, MAX_TRIALS, TrainSettings, Trial
 from labcoder.domain.sampling import Placement, Side
 from labcoder.domain.scoring import NO_ITEM, Question
 from labcoder.stats.evaluation import FEW_POSITIVES
-from labcoder.stats.splits import MIN_UNITS, VALIDATION_SHARE, Unit, choose_validation, deal_stratified
+from labcoder.stats.splits import (
+    MIN_UNITS,
+    VALIDATION_SHARE,
+    Unit,
+    choose_validation,
+    deal_stratified,
+)
 from labcoder.study import codebook, codings, samples
 from labcoder.study.documents import Layout, layout
 from labcoder.study.store import Study
@@ -202,7 +208,9 @@ def _examples(
     snapshot = Snapshot.take(study, [code])
     inside = snapshot.layout.within(d for unit in pool for d in unit)
     labels, scored = snapshot.final[0, inside], scores_answers(study, code)
-    asked, lacking = _scorable(study, code, labels, snapshot.layout.items[inside]) if scored else ({}, [])
+    asked, lacking = (
+        _scorable(study, code, labels, snapshot.layout.items[inside]) if scored else ({}, [])
+    )
     counts = tuple(np.bincount(labels[labels != UNREAD], minlength=len(code.levels)).tolist())
     problem = warning = ""
     if (snapshot.final == UNREAD).all():

@@ -1,17 +1,17 @@
 """A scorer's figures for each item and group, beside the raters' own."""
 
 import itertools
-from collections.abc import Sequence
 
 import numpy as np
 
 from labcoder.domain.codes import UNREAD, Code
 from labcoder.domain.errors import UserError
+from labcoder.domain.scoring import NO_ITEM
 from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.scoring import RaterPairs, ScoreCard, Standing, group_standing, score_card
 from labcoder.study import codings, documents
 from labcoder.study.settings import settings
-from labcoder.study.store import Study
+from labcoder.study.store import Change, Study, cached
 from labcoder.workflows.groups import group_of_rows, looks
 from labcoder.workflows.questions import questions
 from labcoder.workflows.wording import scientific_words
@@ -42,7 +42,7 @@ def rater_pairs(study: Study, code: Code) -> dict[int, RaterPairs]:
         table = np.hstack([np.array([rows.segments[at], first, second]) for first, second in each])
         table = table[:, (table[1:] != UNREAD).all(axis=0)]
         if len(set(table[0])) >= MIN_DOUBLE_SCORED:
-            found[item] = RaterPairs(*table)
+            found[item] = RaterPairs(table[0], table[1], table[2], len(question.places))
     return found
 
 
@@ -62,14 +62,15 @@ def standings_by(study: Study, code: Code, evaluation: Evaluation, by: str) -> l
     return [own for own in found if own]
 
 
-def item_wording(study: Study, items: Sequence[int]) -> dict[int, tuple[float, float]]:
+@cached(Change.DOCUMENTS | Change.SETTINGS)
+def item_wording(study: Study) -> dict[int, tuple[float, float]]:
     """The mean number of words in each item's answers, and of scientific words."""
     from labcoder.text.terms import count_terms  # Slow to import.
 
     rows, texts = documents.layout(study), documents.texts(study)
-    inside = np.flatnonzero(rows.counted & np.isin(rows.items, items))
+    inside = np.flatnonzero(rows.counted & (rows.items != NO_ITEM))
     answers, owners = [texts[row] for row in inside], rows.items[inside]
     terms = count_terms(answers, scientific_words(study), settings(study).language)
     counts = np.array([[len(answer.split()) for answer in answers], terms])
-    means = {item: counts[:, owners == item].mean(axis=1) for item in items if item in owners}
+    means = {item: counts[:, owners == item].mean(axis=1) for item in set(owners.tolist())}
     return {item: (float(words), float(own)) for item, (words, own) in means.items()}

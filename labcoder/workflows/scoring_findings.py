@@ -51,7 +51,7 @@ def _comparisons(study: Study, code: Code, cards: list[ScoreCard]) -> list[Block
         with suppress(UserError):
             content.append(Text(comparison.paired_verdict(*pair)))
             content.append(comparison.paired_chart(code.name, *pair))
-    wording = item_wording(study, list({item: 0 for card in cards for item in card.items}))
+    wording = item_wording(study)
     if chart := comparison.wording_chart(code.name, cards, wording):
         content += [chart, *(Text(comparison.wording_verdict(card, wording)) for card in cards)]
     return content
@@ -71,7 +71,10 @@ def _in_detail(
             caption = f"{title} by {by}. {scoring.groups_verdict(groups)}"
             content.append(_listing(scoring.standings_table(by, groups), caption))
             content.append(scoring.groups_chart(code.name, by, card, groups))
-    return [*content, scoring.review_chart(code.name, card, review_curve(card.evaluation))]
+    return [
+        *content,
+        scoring.review_chart(code.name, card.evaluation, review_curve(card.evaluation)),
+    ]
 
 
 def _listing(table: Table, caption: str) -> Listing:

@@ -32,7 +32,12 @@ class Task:
     """`keep` gets the job's folder once the worker has succeeded."""
 
     def __init__(
-        self, study: Study, kind: str, job: Job | AdaptJob, target: Path, keep: Callable[[Path], object]
+        self,
+        study: Study,
+        kind: str,
+        job: Job | AdaptJob,
+        target: Path,
+        keep: Callable[[Path], object],
     ) -> None:
         self.done = False
         self._keep, self._folder = keep, working_folder(study) / str(new_id())

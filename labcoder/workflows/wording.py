@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 
@@ -43,6 +44,12 @@ def set_scientific_words(study: Study, typed: str) -> None:
         raise UserError(f"The list has {len(words):,} words, and at most {MAX_WORDS:,} are taken.")
     with study.action("change the scientific words", Change.SETTINGS):
         store_scoring_words(study, replace(scoring_words(study), scientific=words or None))
+
+
+def read_word_list(path: Path) -> str:
+    from labcoder.formats.plain_text import read_text  # Slow to import.
+
+    return read_text(path)
 
 
 def protected_words(study: Study) -> tuple[str, ...]:

@@ -89,7 +89,9 @@ class Backbone:
             for ids in self.tokens(texts)
         ]
 
-    def facts(self, texts: Sequence[str], *more: torch.nn.Module, noun: str = "sentence") -> ModelFacts:
+    def facts(
+        self, texts: Sequence[str], *more: torch.nn.Module, noun: str = "sentence"
+    ) -> ModelFacts:
         cut = sum(len(ids) > self.room for ids in self.tokens(texts))
         notice = (
             f"The model reads the first {self.room:,} tokens of each {noun}, "

@@ -45,7 +45,10 @@ class ItemNetwork:
         briefed = settings.task_in_input is Switch.ON
         torch.manual_seed(lesson.seed)
         self._open(_Saved(len(question.levels), self._briefing(lesson, item) if briefed else ""))
-        passages, levels = self.passages(lesson.training.answers[item]), lesson.training.levels[item]
+        passages, levels = (
+            self.passages(lesson.training.answers[item]),
+            lesson.training.levels[item],
+        )
         batches = shuffled_batches([1] * len(levels), settings, lesson.seed)
         labels = list(levels[:, None, None])
         course = Course(passages, labels, [len(question.levels)], batches, lesson.seed)
@@ -81,7 +84,7 @@ class ItemNetwork:
         # Each further piece costs one position, in which its vector stands.
         pieces = [min(-(-max(len(ids) - room, 0) // (room - 1)), room // 2) for ids in answers]
         rests = [
-            own
+            own.tolist()
             for ids, number in zip(answers, pieces, strict=True)
             for own in np.array_split(np.array(ids[room - number :], int), number or 1)[:number]
         ]
@@ -104,7 +107,7 @@ class ItemNetwork:
         frozen = Backbone(self._settings)
         network = Network(frozen.body, torch.nn.Identity())
         network.narrow()
-        framed = [(*frozen.opening, *map(int, own[: frozen.room]), *frozen.closing) for own in pieces]
+        framed = [(*frozen.opening, *own[: frozen.room], *frozen.closing) for own in pieces]
         found = network.logits([Passage(ids, ((0, 1),)) for ids in framed], ignore_progress)
         return torch.tensor(found, dtype=torch.float32)
 
@@ -114,7 +117,7 @@ class ItemNetwork:
         texts, levels = lesson.training.answers[item], lesson.training.levels[item]
         parts = [f"{instruction} {', '.join(question.levels)}.", f"{task} {question.task}"]
         for level in np.unique(levels):
-            own = sorted((texts[row] for row in np.flatnonzero(levels == level)), key=len)
+            own = sorted((texts[row] for row in np.flatnonzero(levels == level).tolist()), key=len)
             parts.append(f"{scored.format(question.levels[level])} {own[len(own) // 3]}")
         return "\n".join(parts)
 

@@ -107,7 +107,9 @@ class SharedNetwork:
     def _open(self, saved: Path | None = None) -> None:
         sizes = [own.top for own in self._linear.regressions.values()]
         ends = itertools.pairwise(itertools.accumulate(sizes, initial=0))
-        self._borders = dict(zip(self._linear.regressions, itertools.starmap(range, ends), strict=True))
+        self._borders = dict(
+            zip(self._linear.regressions, itertools.starmap(range, ends), strict=True)
+        )
         self.backbone = Backbone(self._settings, saved)
         self._head = _OrderedHead(self.backbone.body.width, sizes)
         self.network = Network(self.backbone.body, self._head)

@@ -69,6 +69,9 @@ class RunChooser(QWidget):
             action.setChecked(run in self.runs)
             action.triggered.connect(partial(self._toggle, run))
         trials = range(1, min(len(run.trials) for run in self.runs) + 1)
+        scorers = all(run.settings.scorer for run in self.runs)
+        self.predictor.setVisible(not scorers)
+        trials = range(0) if scorers else trials
         self.predictor.offer([("Mean of the trials", None), *((f"Trial {n}", n) for n in trials)])
 
     def _toggle(self, run: Run, _checked: bool = False) -> None:

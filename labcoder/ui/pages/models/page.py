@@ -1,5 +1,6 @@
 """The Models page: which model to trust."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabWidget
 
 from labcoder.domain.errors import UserError
@@ -10,11 +11,19 @@ from labcoder.ui.desk import Desk, Step
 from labcoder.ui.pages.models.closer_look import CloserLook
 from labcoder.ui.pages.models.questions import GoodEnough, MoreCoding, Shown, Tab, WorthIt
 from labcoder.ui.pages.models.run_list import RunList
+from labcoder.ui.pages.models.scorers import (
+    BetterScorer,
+    GoodScores,
+    HardItems,
+    ScorerTab,
+    ScoringErrors,
+)
 from labcoder.ui.pages.page import Page
 from labcoder.ui.pages.run_chooser import RunChooser
 from labcoder.ui.widgets import Notice, button, column, label, row, tip
 from labcoder.workflows.hold_out import Look, hold_out_use, is_revealed, note_look
 from labcoder.workflows.outputs import evaluate
+from labcoder.workflows.questions import scores_answers
 from labcoder.workflows.runs import run_notes
 
 
@@ -23,7 +32,8 @@ class ModelsPage(Page):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Which model to trust", explanations.MODELS)
-        self._part = Part.VALIDATION
+        self._part, self._turned = Part.VALIDATION, False
+        self._scored: bool | None = None
         self.next = button("See the results", lambda: desk.go(Step.RESULTS), role="primary")
         self.header.addWidget(self.next)
         self.chooser, self.notes = RunChooser(self.study, self.refresh), Notice()
@@ -35,6 +45,12 @@ class ModelsPage(Page):
         self.tabs.addTab(self.worth, "Is the bigger model worth it?")
         self.tabs.addTab(self.more, "Would more coding help?")
         self.tabs.addTab(self.closer, "A closer look")
+        self.scores, self.better = GoodScores(desk), BetterScorer(desk)
+        self.errors, self.hard = ScoringErrors(desk), HardItems(desk)
+        self.tabs.addTab(self.scores, "Are the scores good enough?")
+        self.tabs.addTab(self.better, "Which scorer is better?")
+        self.tabs.addTab(self.errors, "Where does it err?")
+        self.tabs.addTab(self.hard, "Which items are hard?")
         self.tabs.addTab(self.runs, "Runs")
         self.tabs.currentChanged.connect(self.refresh)
         controls = row(self.chooser, self.chooser.predictor, None, self.place, self.reveal)
@@ -57,6 +73,7 @@ class ModelsPage(Page):
             )
             return
         self.show_body()
+        self._show_tabs(scores_answers(self.study, code))
         self._show_part()
         tab, trial = self.tabs.currentWidget(), self.chooser.predictor.value
         assert isinstance(tab, Tab)
@@ -73,8 +90,22 @@ class ModelsPage(Page):
             self.notes.say(str(error))
             tab.setVisible(tab is self.runs)
 
+    def _show_tabs(self, scored: bool) -> None:
+        if scored == self._scored:
+            return
+        self._scored = scored
+        with QSignalBlocker(self.tabs):
+            for index in range(self.tabs.count() - 1):
+                own = isinstance(self.tabs.widget(index), ScorerTab)
+                self.tabs.setTabVisible(index, own == scored)
+            self.tabs.setCurrentWidget(self.scores if scored else self.good)
+
     def _show_part(self) -> None:
         chosen = self.chooser.runs
+        if not self._turned:
+            # Five folds are what a scorer's paper reports, and they spend no hold-out.
+            by_folds = self._scored and all(run.settings.folds for run in chosen)
+            self._part = Part.TEST if by_folds else Part.VALIDATION
         hidden = not all(is_revealed(self.study, run) for run in chosen)
         if hidden:
             self._part = Part.VALIDATION
@@ -91,6 +122,7 @@ class ModelsPage(Page):
         )
 
     def _turn(self) -> None:
+        self._turned = True
         self._part = Part.TEST if self._part is Part.VALIDATION else Part.VALIDATION
         if self._part is Part.TEST:
             note_look(self.study, self.chooser.runs, Look.SCORES)

@@ -17,9 +17,9 @@ from labcoder.workflows.evidence import Sighting, cell_sentences, in_context
 
 
 class SentenceList(QWidget):
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Desk, noun: str = "sentence") -> None:
         super().__init__()
-        self._study = desk.study
+        self._study, self._noun = desk.study, noun
         self._evaluation: Evaluation
         self._found: list[Sighting] = []
         self.cell = Choice("Which sentences", self._list)
@@ -39,9 +39,9 @@ class SentenceList(QWidget):
             )
             for said, truth in itertools.product(shown_levels(evaluation), repeat=2)
         ]
-        self.cell.offer([("Click a cell to see its sentences", None), *cells]).choose(None)
+        self.cell.offer([(f"Click a cell to see its {self._noun}s", None), *cells]).choose(None)
         counted = evaluation.part is Part.TEST and not evaluation.run.settings.folds
-        self.hint.setText("If you browse the hold-out’s sentences, the report will say so.")
+        self.hint.setText(f"If you browse the hold-out’s {self._noun}s, the report will say so.")
         self.hint.setVisible(counted)
         self._list()
 
@@ -53,7 +53,7 @@ class SentenceList(QWidget):
         cell = self.cell.value
         self._found = cell_sentences(self._study, self._evaluation, *cell) if cell else []
         rows: list[list[Cell]] = [[own.output, own.text] for own in self._found]
-        self.table.show_table(Table(["Output", "Sentence"], rows))
+        self.table.show_table(Table(["Output", self._noun.capitalize()], rows))
         self.table.selectRow(0)
         self._show_context()
 

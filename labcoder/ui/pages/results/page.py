@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabWidget
 
+from labcoder.domain.codes import Code
 from labcoder.domain.errors import UserError
+from labcoder.domain.progress import OnProgress
 from labcoder.domain.questions import Grouping, Measure
 from labcoder.domain.runs import Run
 from labcoder.figures.paper import Width
@@ -12,13 +15,16 @@ from labcoder.figures.prevalence import Way, prevalence_chart, prevalence_notes
 from labcoder.formats.writing import write_table
 from labcoder.study.documents import all_attributes, documents
 from labcoder.study.runs import runs
+from labcoder.study.store import Study
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.files import choose_destination, choose_folder
 from labcoder.ui.dialogs.groups import GroupsDialog
+from labcoder.ui.dialogs.name_review import after_name_review
 from labcoder.ui.messages import inform
 from labcoder.ui.pages.page import Page
 from labcoder.ui.pages.results.questions import Differences, NextCoding
+from labcoder.ui.pages.results.scores import Scores
 from labcoder.ui.pages.run_chooser import MeasureChoice, RunChooser
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.widgets import Choice, Notice, Switches, button, column, disable, label, panel, row
@@ -26,8 +32,9 @@ from labcoder.workflows.attributes import likely_grouping
 from labcoder.workflows.findings import build_report
 from labcoder.workflows.hold_out import Look, note_look
 from labcoder.workflows.prevalence import answers_of, best_answer
+from labcoder.workflows.questions import scores_answers
 from labcoder.workflows.reporting import file_stem, font_notes, new_report_folder, write_report
-from labcoder.workflows.runs import run_notes
+from labcoder.workflows.runs import best_run, run_notes
 from labcoder.workflows.sentence_table import sentence_table
 from labcoder.workflows.training import uncoded_documents
 
@@ -36,8 +43,9 @@ class ResultsPage(Page):
     step = Step.RESULTS
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, "How often each code occurs", explanations.RESULTS)
+        super().__init__(desk, "Results", explanations.RESULTS)
         self._by_chosen = False
+        self._scored: bool | None = None
         self._only: Mapping[str, tuple[str, ...]] = {}
         self._behind: Run | None = None
         self.sentences = button("Export sentences…", self.export_sentences, "table-arrow-right")
@@ -57,12 +65,16 @@ class ResultsPage(Page):
         self.differences, self.next = Differences(desk), NextCoding(desk)
         self.tabs = QTabWidget()
         predictor = row(self.ways, None, self.chooser.predictor)
-        self.tabs.addTab(panel(column(predictor, self.view, grow=self.view)), "How often?")
+        self._often = panel(column(predictor, self.view, grow=self.view))
+        self.tabs.addTab(self._often, "How often?")
         self.tabs.addTab(self.differences, "Is this difference real?")
         self.tabs.addTab(self.next, "What should I code next?")
+        self.scores = Scores(desk)
+        self.tabs.insertTab(0, self.scores, "Score new answers")
         self.tabs.currentChanged.connect(self.refresh)
         by, and_ = label("Group by", wrap=False), label("and", wrap=False)
-        controls = row(self.chooser, None, by, self.by, and_, self.and_by, self.groups)
+        self._groups = panel(row(by, self.by, and_, self.and_by, self.groups))
+        controls = row(self.chooser, None, self._groups)
         notes = row(self.notes, self.apply, grow=self.notes)
         self.set_body(column(controls, self.tabs, notes, grow=self.tabs))
 
@@ -90,8 +102,11 @@ class ResultsPage(Page):
             return
         self.show_body()
         self._behind = None
+        self._show_tabs(scores_answers(self.study, code))
+        scoring = self.tabs.currentWidget() is self.scores
+        self._groups.setVisible(not scoring)
         try:
-            self._answer(self.level.measure_of(code))
+            self._score(code) if scoring else self._answer(self.level.measure_of(code))
             self.tabs.currentWidget().show()
         except UserError as error:
             self.notes.say(str(error))
@@ -99,13 +114,15 @@ class ResultsPage(Page):
         self.apply.setVisible(self._behind is not None)
 
     def export_sentences(self) -> None:
+        after_name_review(self, self.desk, self._write_sentences)
+
+    def _write_sentences(self) -> None:
         start = self.desk.export_folder / f"{file_stem(self.study.name)}-sentences.xlsx"
         kinds = {".xlsx": "Excel workbook", ".csv": "CSV table"}
         if path := choose_destination(self, "Export sentences and labels", start, kinds):
-            table = sentence_table(self.study)
-            self.desk.background.run(
+            self.desk.background.read(
                 "Writing the table",
-                lambda report: write_table(path, table, report),
+                lambda study, report: write_table(path, sentence_table(study), report),
                 lambda _: self.desk.exported(path.parent, path.name),
             )
 
@@ -114,28 +131,44 @@ class ResultsPage(Page):
         if not (parent := choose_folder(self, "Write the report into", self.desk.export_folder)):
             return
         folder, trial = new_report_folder(parent, self.study), self.chooser.predictor.value
-        report = build_report(self.study, self.chooser.picked, self.grouping, trial)
+        picked, grouping = self.chooser.picked, self.grouping
 
-        def finish(_notes: list[str]) -> None:
+        def write(study: Study, on_progress: OnProgress) -> list[str]:
+            report = build_report(study, picked, grouping, trial)
+            write_report(report, folder, Width.DOUBLE.size, on_progress)
+            return font_notes(report.charts)
+
+        def finish(lacking: list[str]) -> None:
             self.desk.exported(parent, f"the report, its figures and its data in “{folder.name}”")
-            if lacking := font_notes(report.charts):
+            if lacking:
                 inform(self, "A font is missing", "\n".join(lacking))
 
-        self.desk.background.run(
-            "Writing the report",
-            lambda on_progress: write_report(report, folder, Width.DOUBLE.size, on_progress),
-            finish,
-        )
+        self.desk.background.read("Writing the report", write, finish)
+
+    def _show_tabs(self, scored: bool) -> None:
+        if scored != self._scored:
+            self._scored = scored
+            with QSignalBlocker(self.tabs):
+                self.tabs.setTabVisible(0, scored)
+                self.tabs.setTabText(1, "How high are the scores?" if scored else "How often?")
+                self.tabs.setCurrentIndex(0 if scored else 1)
+
+    def _score(self, code: Code) -> None:
+        self.level.hide()
+        run = best_run(self.study, code, self.chooser.runs)
+        self._behind = run if uncoded_documents(self.study, run) else None
+        self.notes.say(*run_notes(self.study, [(run, ())]), most=2)
+        self.scores.fill(run, code)
 
     def _answer(self, measure: Measure) -> None:
         tab, chosen = self.tabs.currentWidget(), self.chooser.runs
-        way = Way.ESTIMATE if self.tabs.currentIndex() else self.ways.value
+        way = self.ways.value if tab is self._often else Way.ESTIMATE
         behind = [run for run in chosen if uncoded_documents(self.study, run)]
         self._behind = next(iter(behind), None)
         trial = self.chooser.predictor.value
         results = answers_of(self.study, chosen, measure, self.grouping, trial)
         several = way is Way.PUBLISHED or (way is Way.ESTIMATE and self.chooser.picked)
-        if self.tabs.currentIndex() or not several:
+        if tab is not self._often or not several:
             results = [best_answer(self.study, results)]
         self._behind = next((own.run for own in results if own.run in behind), None)
         for own in results:

@@ -1,6 +1,6 @@
 """Choosing models and their settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,7 @@ from labcoder.domain.runs import (
     TrainSettings,
 )
 from labcoder.ui.pages.train.base_choice import BaseChoice
+from labcoder.ui.pages.train.scorer_form import ScorerForm
 from labcoder.ui.widgets import Choice, button, column, label, named, number, panel, row
 from labcoder.workflows.forecast import recipe_settings
 
@@ -43,9 +44,11 @@ class ModelForm(QWidget):
         bases: dict[Family, BaseChoice],
         changed: Callable[[], None],
         prompts: Callable[[], None],
+        scoring: ScorerForm,
     ) -> None:
         super().__init__()
-        self.bases = bases
+        self.bases, self.scoring = bases, scoring
+        self._testing_chosen = False
         self.boxes = {kind: QCheckBox(kind.label) for kind in ModelKind}
         self.boxes[ModelKind.BAG_OF_WORDS].setChecked(True)
         self.notes = {kind: label(text, "muted") for kind, text in _ABOUT.items()}
@@ -61,6 +64,7 @@ class ModelForm(QWidget):
         self.recipe = Choice("Recipe", changed).offer((text, key) for key, text in _RECIPES.items())
         self.trials = number("Trials", 1, MAX_TRIALS, MAX_TRIALS)
         self.testing = Choice("Test on", changed)
+        self.testing.activated.connect(self._note_choice)
         self.testing.offer([("The hold-out", None), (f"{_FOLDS} folds (cross-validation)", _FOLDS)])
         self.seed = number("Seed", 0, MAX_SEED, 0)
         self.epochs, self.batch, self.rate = (
@@ -78,10 +82,12 @@ class ModelForm(QWidget):
         self.advanced = button("Advanced", changed, role="link")
         self.advanced.setCheckable(True)
         names = [label(text, wrap=False) for text in ("Recipe", "Trials")]
+        self._trials_name = names[1]
         self.setLayout(
             column(
                 models,
                 row(names[0], self.recipe, names[1], self.trials, self.advanced, grow=self.recipe),
+                scoring,
                 self._advanced,
                 *bases.values(),
             )
@@ -89,12 +95,12 @@ class ModelForm(QWidget):
 
     @property
     def chosen(self) -> list[ModelKind]:
-        return [kind for kind, box in self.boxes.items() if box.isChecked()]
+        return [kind for kind, box in self.boxes.items() if box.isChecked() and not box.isHidden()]
 
-    def settings(self, kind: ModelKind) -> TrainSettings:
+    def settings(self, kind: ModelKind, scorer: bool = False) -> TrainSettings:
         base = self.bases[kind.family].value if kind.family else ""
         changes: dict[str, Any] = {"seed": self.seed.value(), "folds": self.testing.value}
-        if kind is not ModelKind.FEW_SHOT:
+        if kind is not ModelKind.FEW_SHOT and not scorer:
             changes["trials"] = self.trials.value()
         typed = {"epochs": self.epochs, "batch_size": self.batch, "learning_rate": self.rate}
         for key, line in typed.items() if kind.family else ():
@@ -104,13 +110,31 @@ class ModelForm(QWidget):
                 except ValueError:
                     raise UserError(f"{line.accessibleName()} must be a number.") from None
         changes |= {"device": self.device.value} if kind.family else {}
-        return replace(recipe_settings(kind, self.recipe.value, base), **changes)
+        settings = replace(recipe_settings(kind, self.recipe.value, base, scorer), **changes)
+        return self.scoring.applied_to(settings) if scorer else settings
+
+    def suggest_folds(self, wanted: bool) -> None:
+        """Until the user chooses."""
+        if not self._testing_chosen:
+            self.testing.choose(_FOLDS if wanted else None)
+
+    def _note_choice(self) -> None:
+        self._testing_chosen = True
 
     def show_note(self, kind: ModelKind, text: str) -> None:
         self.notes[kind].setText(text or _ABOUT[kind])
 
-    def refresh(self) -> None:
+    def refresh(self, scored: Collection[bool]) -> None:
+        """`scored` says of each chosen code whether it gets scorers."""
+        only_scorers = bool(scored) and all(scored)
+        for kind in (kind for kind in ModelKind if kind.has_prompt):
+            self.boxes[kind].setHidden(only_scorers)
+            self.notes[kind].setHidden(only_scorers)
         families = {kind.family for kind in self.chosen if kind.family}
+        self.scoring.setVisible(any(scored))
+        self.scoring.briefed.setVisible(bool(families) and self.recipe.value is Recipe.PUBLISHED)
+        self.trials.setHidden(only_scorers)
+        self._trials_name.setHidden(only_scorers)
         for family, base in self.bases.items():
             base.setVisible(family in families)
         self.prompts.setVisible(any(kind.has_prompt for kind in self.chosen))

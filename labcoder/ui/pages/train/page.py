@@ -1,5 +1,7 @@
 """The Train page: choose codes and models, see what they will take, and queue them."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox
 
 from labcoder.domain.errors import UserError
@@ -11,13 +13,16 @@ from labcoder.study.runs import runs
 from labcoder.study.settings import settings
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
+from labcoder.ui.dialogs.adapt import AdaptDialog
 from labcoder.ui.dialogs.catalogue import CatalogueDialog, begin_download
 from labcoder.ui.dialogs.prompts import PromptDialog
 from labcoder.ui.messages import attempt
 from labcoder.ui.pages.page import Page
+from labcoder.ui.pages.train.adapt_panel import AdaptPanel
 from labcoder.ui.pages.train.base_choice import BaseChoice
 from labcoder.ui.pages.train.model_form import ModelForm
 from labcoder.ui.pages.train.queue_panel import QueuePanel
+from labcoder.ui.pages.train.scorer_form import ScorerForm
 from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import (
     Notice,
@@ -31,9 +36,11 @@ from labcoder.ui.widgets import (
     row,
     scrolled,
 )
-from labcoder.workflows.forecast import TooLarge, check_disk, default_base
-from labcoder.workflows.orders import Plan, plan
+from labcoder.workflows.bases import base_place
+from labcoder.workflows.forecast import TooLarge, check_disk, default_base, together
+from labcoder.workflows.orders import Plan, plan_all
 from labcoder.workflows.planning import Division, Examples, divide
+from labcoder.workflows.questions import suits_folds
 from labcoder.workflows.tasks import start_measuring
 
 
@@ -50,9 +57,16 @@ class TrainPage(Page):
         self._codes = column()
         self._codes.setSpacing(2)
         self.catalogue = button("Model catalogue…", self._open_catalogue, "bookshelf")
+        self.adapt = button("Adapt a model…", self._adapt, "school-outline")
+        self.header.addWidget(self.adapt)
         self.header.addWidget(self.catalogue)
-        bases = {family: BaseChoice(family, self._update, self._download) for family in Family}
-        self.model = ModelForm(bases, self._update, self._edit_prompts)
+        bases = {
+            family: BaseChoice(self.study, family, self._update, self._download)
+            for family in Family
+        }
+        self.model = ModelForm(
+            bases, self._update, self._edit_prompts, ScorerForm(desk, self._update)
+        )
         self.summary, self.warnings, self.reason = (
             label(role="muted"),
             Notice(),
@@ -74,16 +88,19 @@ class TrainPage(Page):
         for watcher in (self.downloading, self.measuring):
             watcher.changed.connect(self._show_side_work)
             watcher.ended.connect(self._side_work_ended)
-        self.set_body(row(left, self.progress, grow=self.progress))
+        self.adapting = AdaptPanel(desk, self._use)
+        right = column(self.adapting, self.progress, grow=self.progress)
+        self.set_body(row(left, right, grow=right))
 
     def state(self) -> str:
         if self.downloading.work:
             return f"downloading, {self.downloading.progress.share:.0%}"
         done = count(len(runs(self.study)), "run") if runs(self.study) else "not trained yet"
-        return self.progress.state or done
+        return self.adapting.state or self.progress.state or done
 
     def refresh(self) -> None:
         self._divisions = {}
+        self.model.suggest_folds(suits_folds(self.study))
         examples = self._division().examples
         if not examples and not self.progress.queue.entries:
             self.show_empty(
@@ -124,35 +141,36 @@ class TrainPage(Page):
     def _chosen(self) -> list[Examples]:
         return [self._division().examples[i] for i, box in self.boxes.items() if box.isChecked()]
 
-    def _plan(self, kind: ModelKind) -> Plan:
-        own = self.model.settings(kind)
-        codes = [each.code for each in self._chosen() if not each.problem_for(own)]
-        codes = codes or [each.code for each in self._chosen()]
-        return plan(self.study, own, codes, self._computer(), self._division())
+    def _plans(self, kind: ModelKind, elsewhere: bool = False) -> list[Plan]:
+        own, chosen = partial(self.model.settings, kind), self._chosen()
+        able = [each for each in chosen if not each.problem_for(own(each.scored))] or chosen
+        codes = [each.code for each in able]
+        return plan_all(self.study, own, codes, self._computer(), self._division(), elsewhere)
 
     def _update(self) -> None:
         if bool(self.model.testing.value) not in self._divisions:
             self.refresh()
             return
         self._unticked = {i for i, b in self.boxes.items() if b.isEnabled() and not b.isChecked()}
-        self.model.refresh()
+        self.model.refresh([own.scored for own in self._chosen()])
         division, kinds, self._instead = self._division(), self.model.chosen, ""
         reason, plans = self._lacking(), []
         for kind in ModelKind:
             note = ""
             if kind in kinds and self._chosen() and (self._computer() or not kind.family):
                 try:
-                    plans.append(self._plan(kind))
-                    note = plans[-1].order.forecast.summary
+                    plans += (own_plans := self._plans(kind))
+                    note = together([each.order.forecast for each in own_plans]).summary
                     check_disk(self.study, sum(each.order.forecast.disk for each in plans))
                 except UserError as error:
                     reason = str(error)
                     self._instead = (isinstance(error, TooLarge) and error.instead) or ""
             self.model.show_note(kind, note)
         pool = sum(map(len, division.pool)) + len(division.validation)
-        summary = (
-            f"{count(pool, 'document')} to learn from, {len(division.hold_out):,} in the hold-out."
-        )
+        tested = f"{len(division.hold_out):,} in the hold-out"
+        if folds := self.model.testing.value:
+            tested = f"tested in {folds} folds"
+        summary = f"{count(pool, 'document')} to learn from, {tested}."
         if len(plans) > 1:
             summary += f"\nAbout {duration(sum(p.order.forecast.seconds for p in plans))} in all."
         self.summary.setText(summary)
@@ -197,8 +215,18 @@ class TrainPage(Page):
         self.train.setText("Add to the queue" if self.progress.busy else idle)
 
     def _train(self) -> None:
-        for planned in [self._plan(kind) for kind in self.model.chosen]:
+        for planned in [own for kind in self.model.chosen for own in self._plans(kind)]:
             self.progress.add(planned)
+
+    def _adapt(self) -> None:
+        self.model.boxes[ModelKind.BERT].setChecked(True)
+        base, computer = self.model.bases[Family.BERT], self._computer()
+        if not computer:
+            raise UserError("This computer is being measured, once. Try again in a moment.")
+        if base.is_missing:
+            raise UserError("Download the model that BERT starts from first, or choose a folder.")
+        chosen, device = (base.value, base.choice.currentText()), self.model.device.value
+        AdaptDialog(self, self.study, chosen, computer, device, self.adapting.start).open()
 
     def _take_the_offer(self) -> None:
         self.model.bases[catalogue.shape_of(self._instead).family].use(self._instead)
@@ -216,7 +244,7 @@ class TrainPage(Page):
         dialog.open()
 
     def _use(self, name: str) -> None:
-        family = catalogue.shape_of(name).family
+        family = catalogue.shape_of(base_place(self.study, name)).family
         if not any(kind.family is family for kind in self.model.chosen):
             self.model.boxes[ModelKind(family)].setChecked(True)
         self.model.bases[family].use(name)

@@ -100,6 +100,8 @@ class QueuePanel(QWidget):
         self.started_or_stopped.emit()
 
     def _poll(self) -> None:
+        if self._desk.study.lent_to:
+            return
         news = self.queue.poll()
         if self.queue.current and self.queue.current is not self._watched:
             self._watched, self._progress = self.queue.current, Progress("Getting ready", 0)
@@ -163,11 +165,12 @@ class QueuePanel(QWidget):
             )
             return status, "Resume goes on from the last checkpoint."
         if len(queue.finished) > 1:
-            return f"{len(queue.finished)} models are ready.", "Each has coded every sentence."
+            return f"{len(queue.finished)} models are ready.", "Each has been applied to the study."
         if queue.finished:
             (run,) = queue.finished
+            done = "scored the answers" if run.settings.scorer else "coded every sentence"
             took = duration(run.resources.total_seconds or 0)
-            return f"{run.title} is ready.", f"It took {took}, and has coded every sentence."
+            return f"{run.title} is ready.", f"It took {took}, and has {done}."
         return "Nothing is training.", "Training runs in the background, so you can go on coding."
 
     def _state_of(self, entry: Entry) -> str:
