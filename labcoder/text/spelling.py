@@ -54,9 +54,11 @@ class Speller:
             return word
         if _AFTER_NUMBER.search(match.string, max(match.start() - 2, 0), match.start()):
             return word  # Most likely a unit.
-        lexicon, near = _lexicon(self.language), _candidates(lower, self.language)
-        ranked = sorted(self.own_words & near or near, key=lambda own: (-lexicon[own], own))
-        ranked = [own for own in ranked if lexicon[own] or own in self.own_words]
+        if _is_right(lower, self.language):
+            return word
+        lexicon, near = _lexicon(self.language), _near(lower, self.language)
+        known = self.own_words & near or filter(lexicon.__getitem__, near)
+        ranked = sorted(known, key=lambda own: (-lexicon[own], own))
         if not ranked or (ranked[1:] and lexicon[ranked[0]] < _CLEAR_LEAD * lexicon[ranked[1]]):
             return word
         return ranked[0].capitalize() if word[0].isupper() else ranked[0]
@@ -73,22 +75,23 @@ def _lexicon(language: Language) -> Any:
     return SpellChecker(language=language.value, distance=1)
 
 
-@cache
-def _candidates(word: str, language: Language) -> frozenset[str]:
-    """Nothing for a word that is right. A changed first letter is rarely a slip."""
-    if _is_known(word, language) or _is_compound(word, language):
-        return frozenset()
-    near = {own for own in _lexicon(language).edit_distance_1(word) if own[0] == word[0]}
-    if language is Language.GERMAN:
-        near |= {word.replace(typed, letter) for typed, letter in _UMLAUTS.items()} - {word}
+def _near(word: str, language: Language) -> set[str]:
+    """A changed first letter is rarely a slip."""
     lexicon = _lexicon(language)
-    return frozenset(own for own in near if lexicon[own] or _is_compound(own, language))
+    if language is Language.GERMAN:
+        retyped = {word.replace(typed, letter) for typed, letter in _UMLAUTS.items()}
+        if meant := set(filter(lexicon.__getitem__, retyped)):
+            return meant
+    return {own for own in lexicon.edit_distance_1(word) if own[0] == word[0]}
 
 
-def _is_known(word: str, language: Language) -> bool:
-    return bool(_lexicon(language)[word]) or simplemma.is_known(word, lang=language.value)
+@cache
+def _is_right(word: str, language: Language) -> bool:
+    known = _lexicon(language)[word] or simplemma.is_known(word, lang=language.value)
+    return bool(known) or _is_compound(word, language)
 
 
+@cache
 def _is_compound(word: str, language: Language) -> bool:
     lexicon = _lexicon(language)
 

@@ -93,11 +93,11 @@ def bert_512(tiny_bert, tmp_path_factory):
 
 @pytest.mark.parametrize("recipe", Recipe)
 def test_words_past_token_512_can_change_a_score(recipe, bert_512, tmp_path):
-    texts = ["the " * 520 + ending * 30 for ending in ("ruler ", "spring ")]
-    taught = Marked({1: texts * 4}, {1: np.array([0, 1] * 4)})
+    texts = ["the " * 520 + ending * 4000 for ending in ("ruler ", "spring ")]
+    taught = Marked({1: texts * 2}, {1: np.array([0, 1] * 2)})
     given = ScoringLesson({1: Question("", "", "", ("0", "1"), ())}, taught, taught, 1)
     own = settings(
-        "bert", recipe, bert_512, epochs=40 if recipe is Recipe.PUBLISHED else 5, learning_rate=0.01
+        "bert", recipe, bert_512, epochs=30 if recipe is Recipe.PUBLISHED else 1, learning_rate=0.003
     )
     fitted(own, given).save(tmp_path / "saved")
     loaded = new_scorer(own, Language.ENGLISH).load(tmp_path / "saved")
