@@ -97,7 +97,11 @@ def test_words_past_token_512_can_change_a_score(recipe, bert_512, tmp_path):
     taught = Marked({1: texts * 2}, {1: np.array([0, 1] * 2)})
     given = ScoringLesson({1: Question("", "", "", ("0", "1"), ())}, taught, taught, 1)
     own = settings(
-        "bert", recipe, bert_512, epochs=30 if recipe is Recipe.PUBLISHED else 1, learning_rate=0.003
+        "bert",
+        recipe,
+        bert_512,
+        epochs=30 if recipe is Recipe.PUBLISHED else 1,
+        learning_rate=0.003,
     )
     fitted(own, given).save(tmp_path / "saved")
     loaded = new_scorer(own, Language.ENGLISH).load(tmp_path / "saved")

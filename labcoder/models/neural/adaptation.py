@@ -53,7 +53,12 @@ class Adapter:
             ends = np.cumsum([len(labels[row]) for row in rows])[:-1]
             return [-own.sum() for own in np.split(np.take_along_axis(logs, truth, 1), ends)]
 
+        # Training must start from the exact weights.
+        exact = [(weights, weights.data) for weights in self._body.matrices()]
+        self._network.narrow()
         sums = self._network.passes.each([len(own.ids) for own in passages], run, ignore_progress)
+        for weights, values in exact:
+            weights.data = values
         return float(sum(sums) / sum(map(len, labels)))
 
     def learn(self, texts: Sequence[Text], on_step: OnStep) -> None:
