@@ -1,36 +1,14 @@
 """Adapting a base model in the worker."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from labcoder.domain.progress import seconds_left
 from labcoder.domain.records import from_json
-from labcoder.domain.runs import TrainSettings
 from labcoder.jobs import folders
+from labcoder.jobs.folders import Adapted, AdaptJob, model_folder
 from labcoder.jobs.messages import LossStep, Progress
 from labcoder.jobs.work import Send, versions
-
-
-@dataclass(frozen=True)
-class AdaptJob:
-    settings: TrainSettings
-    training: list[tuple[str, str]]
-    """Each text with its task."""
-    kept_back: list[tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Adapted:
-    loss_before: float
-    loss_after: float
-    seconds: float
-    versions: Mapping[str, str]
-
-
-def model_folder(job_folder: Path) -> Path:
-    return job_folder / "model"
 
 
 def adapt(job_folder: Path, send: Send) -> None:

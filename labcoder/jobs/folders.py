@@ -99,6 +99,26 @@ class Results:
     spelled_fits: tuple[int, int] = (0, 0)
 
 
+@dataclass(frozen=True)
+class AdaptJob:
+    settings: TrainSettings
+    training: list[tuple[str, str]]
+    """Each text with its task."""
+    kept_back: list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Adapted:
+    loss_before: float
+    loss_after: float
+    seconds: float
+    versions: Mapping[str, str]
+
+
+def model_folder(job_folder: Path) -> Path:
+    return job_folder / "model"
+
+
 def fits(settings: TrainSettings, codes: int, trials: int) -> list[Fit]:
     if settings.recommended:
         return [Fit(f"trial-{trial + 1}", tuple(range(codes)), trial) for trial in range(trials)]

@@ -17,7 +17,7 @@ from labcoder.domain.runs import ModelKind, Recipe, TrainSettings, base_name, pr
 from labcoder.domain.sampling import Side
 from labcoder.domain.scoring import NO_ITEM, Adaptation
 from labcoder.jobs import folders
-from labcoder.jobs.adapting import Adapted, AdaptJob, model_folder
+from labcoder.jobs.folders import Adapted, AdaptJob, model_folder
 from labcoder.models import catalogue, workload
 from labcoder.models.computer import Computer
 from labcoder.study import codebook, codings, documents, runs, samples

@@ -7,8 +7,7 @@ from typing import Protocol
 
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.runs import Device, Precision
-from labcoder.jobs.adapting import AdaptJob
-from labcoder.jobs.folders import Job, write_job
+from labcoder.jobs.folders import AdaptJob, Job, write_job
 from labcoder.jobs.messages import Progress
 from labcoder.jobs.process import Worker
 from labcoder.models import catalogue
