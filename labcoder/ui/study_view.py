@@ -11,8 +11,9 @@ from labcoder.study.documents import documents, layout
 from labcoder.study.runs import runs
 from labcoder.study.store import Action, Change, Study
 from labcoder.ui.background import Background
-from labcoder.ui.desk import Desk, Step
+from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs import study as dialogs
+from labcoder.ui.dialogs.away import bring_back
 from labcoder.ui.messages import attempt, later
 from labcoder.ui.pages.agreement import AgreementPage
 from labcoder.ui.pages.code import CodePage
@@ -54,6 +55,7 @@ class StudyView(QWidget):
             self.models,
             self.results,
         )
+        desk.add_command(Menu.IMPORT, "Import a &job’s results…", lambda: bring_back(self, desk))
         self._pages: dict[Step, Page] = {page.step: page for page in pages}
         self.page: Page = self.documents
         self.rail, self._stack = Rail(desk), QStackedWidget()

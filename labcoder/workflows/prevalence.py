@@ -34,7 +34,7 @@ def prevalence_by(
     rows, found, drawn = layout(study), outputs(study, run, measure.code), frames(study)
     keys, group_of = grouped_rows(study, grouping)
     wanted = rows.counted & (group_of >= 0)
-    covered = found.rows_in(rows) >= 0
+    covered = found.covers(rows)
     if not wanted.any():
         raise UserError("The filters leave no documents.")
     if not (wanted & covered).any():

@@ -1,5 +1,6 @@
 """Choosing a backup to restore, and moving a study."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,8 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.tables import Cell, Table
 from labcoder.study import recovery
 from labcoder.study.backups import Backup, backups
-from labcoder.study.folder import study_folder
+from labcoder.study.folder import open_study, study_folder
+from labcoder.workflows.keys import key_path
 from labcoder.workflows.synced import syncing_service
 
 
@@ -46,8 +48,18 @@ def move_study(folder: Path, parent: Path) -> tuple[Path, str]:
     target, service = parent.resolve() / folder.name, syncing_service(folder)
     if also := syncing_service(target):
         raise UserError(f"{also} would copy the study from {parent}. Choose another folder.")
+    with open_study(folder, read_only=True) as study:
+        key = key_path(study)
+    if key and (target.parent / key.name).exists():
+        raise UserError(f"{target.parent / key.name} exists already. Choose another folder.")
     recovery.move(folder, target)
     lines = [f"The study is now in {target}."]
+    if key:
+        try:
+            shutil.move(key, target.parent / key.name)
+            lines.append("Its key file is beside it.")
+        except OSError:
+            lines.append(f"Its key file {key} could not be moved. Put it beside the study.")
     if folder.exists():
         lines.append(f"Parts of {folder} could not be deleted. Delete that folder yourself.")
     if service:

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -9,6 +10,7 @@ from labcoder.study.backups import backups
 from labcoder.study.documents import documents
 from labcoder.study.folder import DATABASE
 from labcoder.ui.desk import Step
+from labcoder.workflows.keys import key, store_key
 from labcoder.workflows.manual import anchor, manual_folder, manual_pages
 from labcoder.workflows.studies import create_study
 from tests.notes import coded_rows, import_rows
@@ -43,6 +45,7 @@ def test_a_damaged_study_offers_its_last_backup(user, study):
 def test_a_study_in_a_cloud_folder_is_pointed_out_and_moved(user, tmp_path):
     with create_study(tmp_path / "OneDrive" / "Notes", Language.ENGLISH) as study:
         import_rows(study, coded_rows(2))
+        store_key(study, replace(key(study), id_pattern="S####"))
     user.window.open_study(study.folder)
     user.settle()
     assert "OneDrive copies" in user.view.safekeeper.text.text()
@@ -51,7 +54,8 @@ def test_a_study_in_a_cloud_folder_is_pointed_out_and_moved(user, tmp_path):
     assert "OneDrive may still hold a copy" in user.dialog().text()
     assert user.view.study.folder == tmp_path / "labcoder studies" / "Notes"
     assert len(documents(user.view.study)) == 2
-    assert not study.folder.exists()
+    assert not list((tmp_path / "OneDrive").glob("Notes*"))
+    assert key(user.view.study).id_pattern == "S####"
     assert not user.view.safekeeper.isVisible()
 
 
