@@ -3,7 +3,7 @@
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -72,7 +72,7 @@ class Study:
         self.undoable: list[Action] = []
         self.redoable: list[Action] = []
         self.on_close = on_close
-        self.cache: dict[Callable[..., Any], tuple[Change, Any]] = {}
+        self.cache: dict[Hashable, tuple[Change, Any]] = {}
         self.edition = 0
         """Rises whenever the study may have changed."""
         self.lent_to = ""
@@ -220,6 +220,16 @@ def cached(until: Change) -> Callable[[Callable[[Study], T]], Callable[[Study], 
         return remembering
 
     return decorate
+
+
+def kept(study: Study, until: Change, key: Hashable, query: Callable[[], T]) -> T:
+    """Like `cached`, for a query with arguments. Within a transaction it is always asked anew."""
+    if study.connection.in_transaction:
+        return query()
+    if key not in study.cache:
+        study.cache[key] = (until, query())
+    result: T = study.cache[key][1]
+    return result
 
 
 @contextmanager
