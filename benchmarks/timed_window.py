@@ -69,8 +69,8 @@ def pause(milliseconds):
 
 def finish(view):
     pause(0)
-    while view.busy or view.loading:
-        pause(5)
+    while view.loading or view.desk.background.busy or view.train.progress.busy:
+        pause(10)
 
 
 def keystrokes(view):

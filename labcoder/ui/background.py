@@ -15,6 +15,7 @@ from labcoder.study.store import Study
 from labcoder.study.twins import Loan, frozen_copy
 from labcoder.ui.messages import attempt
 from labcoder.ui.widgets import Bar, button, label, row
+from labcoder.workflows.reading_ahead import read_ahead
 
 T = TypeVar("T")
 
@@ -68,7 +69,13 @@ class Background(QWidget):
         """`work` alone may write meanwhile. Cancelling takes back the action that it has open."""
         self._check_free()
         self._loan = loan = Loan(self._study, title)
-        self.run(title, lambda on_progress: work(loan.twin, on_progress), then)
+
+        def on_twin(on_progress: OnProgress) -> T:
+            result = work(loan.twin, on_progress)
+            read_ahead(loan.twin)
+            return result
+
+        self.run(title, on_twin, then)
 
     def cancel(self) -> None:
         self._cancelled = True

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from labcoder.domain.phrases import count, time_left
 from labcoder.domain.runs import Run
-from labcoder.study.store import Study
 from labcoder.ui.background import Background
 from labcoder.ui.places import Command, Menu, Step
 from labcoder.ui.thinker import Thinker
@@ -26,15 +25,15 @@ class Desk(QObject):
     said = Signal(str)
     states_changed = Signal()
 
-    def __init__(self, study: Study, background: Background) -> None:
+    def __init__(self, session: CodingSession, background: Background) -> None:
         super().__init__()
-        self.study = study
+        self.study = study = session.study
         self.background = background
         self.commands: list[Command] = []
         self.thinker = Thinker(study)
         self.page: QWidget | None = None
         """The one in view."""
-        self.session = CodingSession(study)
+        self.session = session
         self.applying = Watcher(self)
         self.applying.paused = lambda: study.lent_to
         self.applying.changed.connect(self._show_applying)

@@ -1,15 +1,14 @@
 """An open study: the rail, the pages, and keeping them up to date."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from labcoder.study.codings import coded_documents
-from labcoder.study.documents import documents, layout
 from labcoder.study.runs import runs
-from labcoder.study.store import Action, Change, Study
+from labcoder.study.store import Action, Change
 from labcoder.ui.background import Background
 from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs import study as dialogs
@@ -25,54 +24,42 @@ from labcoder.ui.pages.results.page import ResultsPage
 from labcoder.ui.pages.train.page import TrainPage
 from labcoder.ui.rail import Rail
 from labcoder.ui.safekeeper import Safekeeper
+from labcoder.ui.waiting import breathe
 from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import column, row
+from labcoder.workflows.coding import CodingSession
 from labcoder.workflows.sample_study import is_sample
 
-
-def read_ahead(study: Study) -> None:
-    """Fill the caches that every page draws on. For a thread other than the window's."""
-    documents(study)
-    layout(study).spans  # noqa: B018
-    coded_documents(study)
-    runs(study)
+P = TypeVar("P", bound=Page)
 
 
 class StudyView(QWidget):
-    def __init__(self, study: Study, move: Callable[[], object]) -> None:
-        super().__init__()
-        self.study = study
-        self.desk = desk = Desk(study, Background(study))
-        self.documents, self.codebook = DocumentsPage(desk), CodebookPage(desk)
-        self.code, self.agreement = CodePage(desk), AgreementPage(desk)
-        self.train, self.models, self.results = TrainPage(desk), ModelsPage(desk), ResultsPage(desk)
-        pages = (
-            self.documents,
-            self.codebook,
-            self.code,
-            self.agreement,
-            self.train,
-            self.models,
-            self.results,
-        )
-        desk.add_command(Menu.IMPORT, "Import a &job’s results…", lambda: bring_back(self, desk))
-        self._pages: dict[Step, Page] = {page.step: page for page in pages}
-        self.page: Page = self.documents
+    def __init__(self, window: QWidget, session: CodingSession, move: Callable[[], object]) -> None:
+        # The frame comes first: each new parent makes Qt style all that is inside a widget again.
+        super().__init__(window)
+        self.hide()
+        self.study = study = session.study
+        self.desk = desk = Desk(session, Background(study))
         self.rail, self._stack = Rail(desk), QStackedWidget()
-        for page in pages:
-            self._stack.addWidget(page)
         self.safekeeper = Safekeeper(study, move)
         right = column(self.safekeeper, self._stack, grow=self._stack)
         whole = row(self.rail, right, grow=right)
         for each in (right, whole):
             each.setSpacing(0)
         self.setLayout(whole)
+        self._pages: dict[Step, Page] = {}
+        self.documents, self.codebook = self._add(DocumentsPage), self._add(CodebookPage)
+        self.code, self.agreement = self._add(CodePage), self._add(AgreementPage)
+        self.train, self.models = self._add(TrainPage), self._add(ModelsPage)
+        self.results = self._add(ResultsPage)
+        self.page: Page = self.documents
+        desk.add_command(Menu.IMPORT, "Import a &job’s results…", lambda: bring_back(self, desk))
         study.listeners.append(self._changed)
         desk.thinker.changed.connect(lambda: self.page.show_thinking(self.loading))
         desk.step_wanted.connect(self.go)
         desk.states_changed.connect(self._show_states)
         self._show_states()
-        self.go(self._first_step())
+        breathe()
 
     @property
     def busy(self) -> bool:
@@ -136,10 +123,18 @@ class StudyView(QWidget):
             later(self, lambda: self._changed(Change(0)))
         super().changeEvent(event)
 
+    def _add(self, kind: Callable[[Desk], P]) -> P:
+        breathe()
+        page = kind(self.desk)
+        breathe()
+        self._stack.addWidget(page)
+        self._pages[page.step] = page
+        return page
+
     def _watchers(self) -> list[Watcher]:
         return [self.desk.applying, *self.findChildren(Watcher)]
 
-    def _first_step(self) -> Step:
+    def first_step(self) -> Step:
         if self.train.progress.queue.entries or (is_sample(self.study) and not runs(self.study)):
             return Step.TRAIN
         return Step.CODE if self.desk.session.has_place else Step.DOCUMENTS

@@ -4,13 +4,18 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from labcoder.ui.widgets import Bar, column, label
 
 T = TypeVar("T")
 _QUIET_MILLISECONDS = 400
+
+
+def breathe() -> None:
+    """Let the window draw, between the steps of work that must stay on its thread."""
+    QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
 def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T:

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QMainWindow
 
 from labcoder.domain.errors import Damaged
 from labcoder.study.folder import is_study, study_folder
-from labcoder.study.store import Study
 from labcoder.ui import theme
 from labcoder.ui.dialogs import upkeep
 from labcoder.ui.dialogs.files import choose_folder
@@ -22,13 +21,15 @@ from labcoder.ui.help import HelpWindow
 from labcoder.ui.menus import Menus
 from labcoder.ui.messages import confirm, inform, later
 from labcoder.ui.recent import note_opened
-from labcoder.ui.waiting import wait_for
+from labcoder.ui.waiting import breathe, wait_for
 from labcoder.ui.welcome import Welcome
 from labcoder.workflows import safekeeping
+from labcoder.workflows.reading_ahead import read_ahead
 from labcoder.workflows.studies import open_for_coding, studies_folder
 
 if TYPE_CHECKING:
     from labcoder.ui.study_view import StudyView
+    from labcoder.workflows.coding import CodingSession
 
 PAGES = "labcoder.ui.study_view"
 
@@ -63,16 +64,16 @@ class Window(QMainWindow):
             return
         # Opened first, so that a study that cannot be opened does not cost the present one.
         try:
-            study = wait_for(self, "Opening the study", partial(_opened, folder))
+            session = wait_for(self, "Opening the study", partial(_opened, folder))
         except Damaged:
             self.choose_backup(folder, damaged=True)
             return
         try:
             if self.close_study():
-                self._show(study)
+                self._show(session)
         finally:
-            if not (self.view and self.view.study is study):
-                study.close()
+            if not (self.view and self.view.study is session.study):
+                session.study.close()
 
     def close_study(self) -> bool:
         view = self.view
@@ -119,13 +120,17 @@ class Window(QMainWindow):
         elif self.view:
             self.view.documents.import_paths(paths)
 
-    def _show(self, study: Study) -> None:
+    def _show(self, session: "CodingSession") -> None:
         from labcoder.ui.study_view import StudyView
 
-        self.view = view = StudyView(study, self.choose_place)
+        study, view = session.study, StudyView(self, session, self.choose_place)
+        view.go(view.first_step())
+        breathe()
+        self.view = view
         note_opened(study.folder)
         self.setWindowTitle(f"{study.name} – labcoder")
         self.setCentralWidget(view)
+        view.show()
         self.statusBar().addPermanentWidget(view.desk.background)
         view.desk.background.hide()
         view.desk.said.connect(lambda text: self.statusBar().showMessage(text, 20_000))
@@ -173,14 +178,18 @@ def _sample() -> Path:
     return create_sample()
 
 
-def _opened(folder: Path) -> Study:
+def _opened(folder: Path) -> "CodingSession":
+    from labcoder.workflows.coding import CodingSession
+
     study = open_for_coding(folder)
     try:
-        import_module(PAGES).read_ahead(study)
+        read_ahead(study)
+        session = CodingSession(study)
+        import_module(PAGES)
     except BaseException:
         study.close()
         raise
-    return study
+    return session
 
 
 def _dropped(event: QDropEvent) -> list[Path]:
