@@ -26,8 +26,8 @@ def store_current_coder(study: Study, coder: int) -> None:
     remember(study, "coder", coder)
 
 
-def add_coder(study: Study, name: str) -> Coder:
-    coder = Coder(new_id(), name)
+def add_coder(study: Study, name: str, id_: int | None = None) -> Coder:
+    coder = Coder(id_ or new_id(), name)
     study.append("coder", "id", [(coder.id,)])
     store_name(study, coder)
     return coder

@@ -1,11 +1,15 @@
 """The packets and sheets that went out or came in."""
 
-from labcoder.domain.packets import Handout
+import json
+from collections.abc import Iterable, Sequence
+
+from labcoder.domain.imports import NewDocument, NewSegment
+from labcoder.domain.packets import Handout, PacketDocument
 from labcoder.domain.records import from_json, to_json
 from labcoder.study.settings import recall, remember
 from labcoder.study.store import Study
 
-_HOME = "packet from"
+_HOME, _PACKET = "packet from", "packet"
 
 
 def home_study(study: Study) -> int | None:
@@ -13,8 +17,35 @@ def home_study(study: Study) -> int | None:
     return recall(study, _HOME)
 
 
-def store_home_study(study: Study, home: int) -> None:
+def opened_packet(study: Study) -> int | None:
+    return recall(study, _PACKET)
+
+
+def store_origin(study: Study, home: int, packet: int) -> None:
     remember(study, _HOME, home)
+    remember(study, _PACKET, packet)
+
+
+def add_documents(study: Study, packed: Sequence[PacketDocument]) -> None:
+    """With the ids that they have at home."""
+    for number, own in enumerate(packed, start=1):
+        texts = tuple(NewSegment(segment.text, segment.paragraph) for segment in own.segments)
+        row = (own.id, number, own.name, own.name, NewDocument("", "", texts).fingerprint)
+        study.append("document", "id, number, name, source, fingerprint", [row])
+        study.write(
+            "INSERT INTO segment (id, document, position, paragraph, origin, item, attributes, "
+            "text) VALUES (?, ?, ?, ?, ?, ?, '{}', ?)",
+            (
+                (s.id, own.id, position, s.paragraph, s.origin, s.item, s.text)
+                for position, s in enumerate(own.segments, start=1)
+            ),
+        )
+
+
+def owners(study: Study, segments: Iterable[int]) -> dict[int, int]:
+    """The document of each segment that the study has, also if it was split or joined since."""
+    sql = "SELECT id, document FROM segment WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(study.query(sql, json.dumps(list(segments))))
 
 
 def handouts(study: Study) -> dict[int, Handout]:

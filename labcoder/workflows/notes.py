@@ -16,6 +16,7 @@ from labcoder.study.documents import documents, layout, segments
 from labcoder.study.notes import add_note, live_notes
 from labcoder.study.sightings import add_sightings
 from labcoder.study.store import Change, Study
+from labcoder.workflows.codebook import check_own_codebook
 from labcoder.workflows.route import Scope, documents_in
 
 MAX_MEMO = 5000
@@ -37,6 +38,7 @@ def set_flag(study: Study, segment: int, coder: Coder, flagged: bool) -> None:
 
 def set_example(study: Study, segment: int, coder: Coder, code: Code, level: str) -> None:
     """An empty level takes the example out of the codebook."""
+    check_own_codebook(study)
     with study.action("add an example" if level else "remove an example", Change.LABELS):
         add_note(study, segment, coder.id, NoteKind.EXAMPLE, level, code.id)
 

@@ -218,8 +218,9 @@ class Walk:
             new = self._known[1] > before[1] or self._known[2] > before[2]
             if new:
                 scope = Scope.ROUNDS if self._known[1] > before[1] else Scope.SAMPLE
-        elif (self.layout.within(mine) & ~self.judged()).any():
-            new, scope = row < 0 or int(self.layout.documents[row]) not in mine, Scope.ROUNDS
+        elif (waiting := self.layout.within(mine) & ~self.judged()).any():
+            new = row < 0 or self.layout.documents[row] not in self.layout.documents[waiting]
+            scope = Scope.ROUNDS
         if self.queue and not new and self._follow_queue():
             self.row = row if row >= 0 and row in self.route else _first(self.route.order)
             return

@@ -8,14 +8,17 @@ from labcoder.study.coders import coders
 from labcoder.study.handouts import home_study
 from labcoder.study.samples import rounds
 from labcoder.ui import explanations
-from labcoder.ui.desk import Desk, Step
+from labcoder.ui.desk import Desk, Menu, Step
+from labcoder.ui.dialogs.listing import ListingDialog, show_history
 from labcoder.ui.dialogs.new_round import NewRoundDialog
+from labcoder.ui.dialogs.packets import merge_files, send_back
 from labcoder.ui.dialogs.study import add_coder
 from labcoder.ui.pages.agreement_figures import ByItem, Pairs, Together
 from labcoder.ui.pages.agreement_rounds import Rounds
 from labcoder.ui.pages.agreement_settle import Settle
 from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Choice, button, column, named
+from labcoder.workflows.notes import read_notes
 from labcoder.workflows.reliability import reliability
 
 
@@ -44,6 +47,13 @@ class AgreementPage(Page):
         self._refreshing = False
         self.tabs.currentChanged.connect(self._turn)
         self.set_body(column(self.tabs))
+        if home_study(self.study):
+            desk.add_command(Menu.EXPORT, "Send my labels &back…", lambda: send_back(self, desk))
+        else:
+            desk.add_command(Menu.EXPORT, "Send documents to a co&der…", self.rounds.send_documents)
+            desk.add_command(Menu.IMPORT, "&Merge a coder’s work…", lambda: merge_files(self, desk))
+        desk.add_command(Menu.STUDY, "&Memos and flags…", self._list_notes)
+        desk.add_command(Menu.STUDY, "&History…", lambda: show_history(self, desk))
 
     def state(self) -> str:
         said, number = count(len(coders(self.study)), "coder"), len(rounds(self.study))
@@ -58,8 +68,17 @@ class AgreementPage(Page):
         scopes = [("Everything coded twice", ()), *((own.name, (own.id,)) for own in every)]
         scopes += [("All rounds together", tuple(own.id for own in every))] if every[1:] else []
         self.scope.offer(scopes)
-        self.scope.setVisible(bool(every) and not home_study(self.study))
+        self.scope.setVisible(bool(every))
         self.start.setVisible(not home_study(self.study))
+        if home_study(self.study):
+            self.show_empty(
+                "Agreement is worked out in the study that sent this packet",
+                "When you have finished coding, send your labels back. The file holds your labels "
+                "and memos, and none of the students’ text.",
+                "Send my labels back…",
+                lambda: send_back(self, self.desk),
+            )
+            return
         if len(coders(self.study)) < 2:
             self.show_empty(
                 "Agreement needs a second coder",
@@ -104,3 +123,12 @@ class AgreementPage(Page):
 
     def _start(self) -> None:
         NewRoundDialog(self, self.desk, lambda: self.tabs.setCurrentWidget(self.rounds)).open()
+
+    def _list_notes(self) -> None:
+        intro = (
+            "Others’ notes on sentences that wait for you in a round are left out. Where you have "
+            "read another’s memo, your later labels do not count as blind."
+        )
+        table = read_notes(self.study, self.desk.session.coder)
+        self.desk.states_changed.emit()
+        ListingDialog(self, self.desk, "Memos and flags", intro, table).open()

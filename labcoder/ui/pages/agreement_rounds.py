@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QWidget
 from labcoder.figures.reliability import rounds_chart
 from labcoder.study.codebook import codes
 from labcoder.ui.desk import Desk, Step
+from labcoder.ui.dialogs.packets import SendDialog, merge_files
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
-from labcoder.ui.widgets import button, column, disable, label, literal, row
+from labcoder.ui.widgets import button, column, disable, label, row, tip
 from labcoder.workflows.coding import Filter, Scope
 from labcoder.workflows.reliability import by_round
 from labcoder.workflows.rounds import Assignment, assignment_table, assignments
@@ -27,8 +28,15 @@ class Rounds(QWidget):
         self.table = TableView("Rounds")
         self.table.selectionModel().selectionChanged.connect(self._show_buttons)
         self.code = button("Code here", self._code, "tag-text-outline")
+        self.send = button("Send documents…", self.send_documents, "export-variant")
+        self.merge = button("Merge work…", lambda: merge_files(self, desk), "call-merge")
         self.chart = ChartView(desk, "Kappa from round to round", compact=True)
-        left = column(label(_INTRO, "muted"), self.table, row(self.code, None), grow=self.table)
+        left = column(
+            label(_INTRO, "muted"),
+            self.table,
+            row(self.code, self.send, self.merge, None),
+            grow=self.table,
+        )
         layout = row(left, self.chart)
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
@@ -54,10 +62,16 @@ class Rounds(QWidget):
         self.chart.show_chart(rounds_chart([own.name for own, _ in each], kappas), otherwise)
         self._show_buttons()
 
+    def send_documents(self) -> None:
+        own = self.chosen if self.isVisible() else None
+        wanted = (own.coder, own.round) if own and own.done < len(own.round.documents) else ()
+        SendDialog(self, self._desk, *wanted).open()
+
     def _show_buttons(self) -> None:
         own = self.chosen
-        self.code.setText(literal(f"Code as {own.coder.name}") if own else "Code here")
         disable(self.code, "" if own else "Start a round first.")
+        if own:
+            self.code.setToolTip(tip(f"Hands the Code page to {own.coder.name}."))
 
     def _code(self) -> None:
         own, session = self.chosen, self._desk.session

@@ -6,20 +6,21 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 
-from labcoder.domain.codes import UNREAD, CodeKind
 from labcoder.domain.codings import NoteKind
-from labcoder.domain.phrases import count
 from labcoder.study.coders import coders
 from labcoder.study.documents import documents
+from labcoder.study.handouts import home_study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.notes import SentenceNotes
+from labcoder.ui.dialogs.packets import send_back
 from labcoder.ui.dialogs.study import add_coder
 from labcoder.ui.messages import attempt, later
-from labcoder.ui.pages.code_filter import FilterBar, tag
-from labcoder.ui.pages.code_panel import CodePanel
+from labcoder.ui.pages.code_filter import FilterBar
+from labcoder.ui.pages.code_help import HelpMenu
 from labcoder.ui.pages.code_reader import Reader
+from labcoder.ui.pages.code_side import Side
 from labcoder.ui.pages.page import Page
-from labcoder.ui.widgets import Bar, Choice, Notice, button, column, label, named, panel, row
+from labcoder.ui.widgets import Choice, Notice, button, column, label, named, row
 from labcoder.workflows.studies import switch_coder
 
 Key = Qt.Key
@@ -35,6 +36,13 @@ class CodePage(Page):
         self._acting = False
         self._coders: object = None
         self.coder = Choice("Coder", self._switch_coder)
+        self.model = HelpMenu(desk, self._resume, self._answered)
+        self.header.addWidget(self.model)
+        if home_study(self.study):
+            self.send = button(
+                "Send my labels back…", lambda: send_back(self, desk), "export-variant"
+            )
+            self.header.addWidget(self.send)
         self.header.addWidget(label("Coding as", wrap=False))
         self.header.addWidget(self.coder)
         self.filters, self.reader = FilterBar(session, self._filtered), Reader(session)
@@ -45,11 +53,11 @@ class CodePage(Page):
         self.text.installEventFilter(self)
         self.reader.rubric.installEventFilter(self)
         self.text.clicked.connect(lambda index: attempt(self, partial(self._click, index)))
-        self.panel = CodePanel(session, self._act, self._move_on)
-        self.sentence, self._keys = label(role="heading"), label(role="muted")
-        self.next = button("", partial(self._move_on, session.accept), role="primary")
-        self.none = button(
-            "Clear the ticks and go on  (0)", partial(self._move_on, session.none_of_these)
+        self.side = Side(session, self.model.help, self._act, self._move_on)
+        self.panel, self.sentence, self._keys = (
+            self.side.panel,
+            self.side.sentence,
+            label(role="muted"),
         )
         turns = [
             button(text, partial(self._act, partial(session.step_document, direction)), icon)
@@ -68,7 +76,6 @@ class CodePage(Page):
                 (Key.Key_E, "Example", self._example),
             )
         }
-        self.bar, self.progress = Bar("Progress"), label(wrap=False)
         for long in (self.name, self._about):
             long.setMinimumWidth(40)
         left = column(
@@ -80,10 +87,7 @@ class CodePage(Page):
             self._keys,
             grow=self.reader,
         )
-        parts = (self.sentence, self.panel, self.next, self.none, self.progress, self.bar)
-        right = panel(column(*parts, grow=self.panel))
-        right.setFixedWidth(290)
-        middle = row(left, right, grow=left)
+        middle = row(left, self.side, grow=left)
         middle.setSpacing(14)
         self.set_body(column(self.filters, middle, grow=middle))
 
@@ -112,9 +116,10 @@ class CodePage(Page):
             self.show_empty("No codes yet", text, "Go to Codebook", Step.CODEBOOK)
         else:
             self.show_body()
-            for part in (self.filters, self.reader, self.panel):
+            for part in (self.filters, self.reader):
                 part.refresh()
-            self._show_sentence(session.row)
+            self.side.refresh(self.reader.rows)
+            self._show_place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
@@ -153,6 +158,10 @@ class CodePage(Page):
             return partial(self._move_on, session.accept)
         if key == Key.Key_0 and not session.scale:
             return partial(self._move_on, session.none_of_these)
+        if key == Key.Key_A and self.side.take.isVisible():
+            return self.side.take.click
+        if key == Key.Key_H:
+            return self.model.open
         if key == Key.Key_Escape and session.queue:
             return self.filters.apply
         return next((tool.click for own, tool in self.tools.items() if own == key), None)
@@ -184,6 +193,11 @@ class CodePage(Page):
         self.refresh()
         self.text.setFocus()
 
+    def _answered(self) -> None:
+        self.stale = not self.isVisible()
+        if not self.stale:
+            self.refresh()
+
     def _filtered(self, done: bool) -> None:
         self.notice.say()
         self.refresh()
@@ -205,39 +219,15 @@ class CodePage(Page):
             switch_coder(self.study, coders(self.study)[self.coder.value])
         self._resume()
 
-    def _show_sentence(self, current: int) -> None:
+    def _show_place(self) -> None:
         session, document = self._session, self._session.document or 0
-        item, levels = session.item, session.labels[current].tolist()
         # No attributes: they can hold another coder's notes, and a known group sways a coder.
         self.name.setText(documents(self.study)[document].name)
-        self._about.setText(
-            ""
-            if session.queue
-            else f"document {session.documents.index(document) + 1:,} of {len(session.documents):,}"
-        )
-        unread = levels.count(UNREAD)
-        state = "not coded" if unread == len(levels) else "partly coded" if unread else "coded"
-        counted = [each for each in self.reader.rows if session.layout.counted[each]]
-        place = f"Sentence {counted.index(current) + 1} of {len(counted)}"
-        if item and len(counted) == 1:
-            place, state = f"Answer to {item.name}", state.replace("coded", "scored")
-        self.sentence.setText(f"{place}: {state}")
-        ticked = any(map(tag, session.codes, levels))
-        ticks = any(code.kind is CodeKind.PRESENCE for code in session.codes)
-        verb = "Keep and go" if ticked else "None of these, and go" if ticks else "Skip and go"
-        self.next.setText(f"{verb} on  (Space)")
-        self.none.setVisible(ticks and not session.scale)
+        number = 0 if session.queue else session.documents.index(document) + 1
+        self._about.setText(f"document {number:,} of {len(session.documents):,}" if number else "")
         memo = session.own_note(NoteKind.MEMO)
         self.remark.say(session.hint, memo and f"Your memo: {memo}")
-        if item and not session.queue:
-            done, total = session.item_progress()
-            self.progress.setText(f"{done:,} of {count(total, 'answer')} to {item.name} scored")
-        else:
-            done, total = session.progress()
-            noun = "sentence" if session.queue else "document"
-            self.progress.setText(f"{done:,} of {count(total, noun)} coded")
-        self.bar.show_share(done / total)
         native = QKeySequence.SequenceFormat.NativeText
         undo, find = (QKeySequence(f"Ctrl+{letter}").toString(native) for letter in "ZF")
-        unit, group = ("answer", "item") if item else ("sentence", "document")
+        unit, group = ("answer", "item") if session.item else ("sentence", "document")
         self._keys.setText(_KEYS.format(unit=unit, group=group, undo=undo, find=find))
