@@ -1,19 +1,17 @@
 """Commands for reliability rounds, agreement and settling."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
 from labcoder.cli.console import AsJson, StudyPath, print_json, print_table, say
-from labcoder.cli.sentences import Position, find_segment
+from labcoder.cli.sentences import Out, Position, find_segment, list_table
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.agreement import kappa_table
-from labcoder.formats.writing import write_table
 from labcoder.stats.reliability import Coefficient, Figure
 from labcoder.stats.results import PairAgreement
 from labcoder.study.folder import open_study
@@ -96,18 +94,13 @@ def round_(
 def disagreements(
     study: StudyPath,
     within: Rounds = None,
-    out: Annotated[Path | None, Option(help="Write them to this .xlsx or .csv file.")] = None,
+    out: Out = None,
 ) -> None:
     """List the disagreements. Later changes to the shared sentences no longer count as blind."""
     with open_study(study) as opened:
         found = settling.Settling(opened, [rounds.find_round(opened, n) for n in within or ()])
         found.open()
-        table = found.table()
-    if out:
-        write_table(out, table)
-        print(f"Wrote {count(len(table.rows), 'disagreement')} to {out}.")
-    else:
-        print_table(table)
+        list_table(opened, found.table(), out, "disagreement")
 
 
 @commands.command()

@@ -1,18 +1,17 @@
 """Commands for items, and for changing the codebook without losing a label."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from labcoder.cli.console import StudyPath, print_table
+from labcoder.cli.console import StudyPath
+from labcoder.cli.sentences import Out, list_table
 from labcoder.domain.codes import Item
 from labcoder.domain.names import find_name, fold
-from labcoder.domain.phrases import count, quoted
+from labcoder.domain.phrases import quoted
 from labcoder.formats.scales import parse_scale
-from labcoder.formats.writing import write_table
 from labcoder.study.codebook import codes, items
 from labcoder.study.folder import open_study
 from labcoder.study.store import new_id
@@ -80,14 +79,10 @@ def retire(
 def outdated(
     study: StudyPath,
     code: Annotated[list[str] | None, Option(metavar="NAME", help="Else every code.")] = None,
-    out: Annotated[Path | None, Option(help="Write them to this .xlsx or .csv file.")] = None,
+    out: Out = None,
 ) -> None:
     """List the labels that were given under an older definition."""
     with open_study(study, read_only=True) as opened:
         chosen = [codebook.find_code(opened, name) for name in code or ()]
         table = outdated_table(opened, chosen or list(codes(opened).values()))
-    if out:
-        write_table(out, table)
-        print(f"Wrote {count(len(table.rows), 'label')} to {out}.")
-    else:
-        print_table(table)
+        list_table(opened, table, out, "label")

@@ -7,8 +7,8 @@ import typer
 from typer import Option
 
 from labcoder.cli.console import StudyPath, print_table, say
+from labcoder.cli.sentences import list_table
 from labcoder.domain.phrases import count
-from labcoder.formats.writing import write_table
 from labcoder.study.folder import open_study
 from labcoder.workflows import merging, packets
 from labcoder.workflows.history import history_overview, history_table
@@ -87,8 +87,4 @@ def history(
     """Who did what, and when."""
     with open_study(study, read_only=True) as opened:
         table = history_table(opened) if out else history_overview(opened)
-    if out:
-        write_table(out, table)
-        print(f"Wrote {count(len(table.rows), 'row')} to {out}.")
-    else:
-        print_table(table)
+        list_table(opened, table, out, "row")

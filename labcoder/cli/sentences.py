@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from labcoder.cli.console import StudyPath, print_table
+from labcoder.cli.console import StudyPath, print_table, say
 from labcoder.domain.codes import UNREAD
 from labcoder.domain.codings import Coder
 from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count
+from labcoder.domain.tables import Table
 from labcoder.formats.writing import write_table
 from labcoder.study.coders import current_coder
 from labcoder.study.codings import coder_labels
@@ -20,11 +21,13 @@ from labcoder.study.documents import documents, layout, segments
 from labcoder.study.store import Study
 from labcoder.workflows import notes
 from labcoder.workflows.codebook import find_code
+from labcoder.workflows.name_guard import waiting_notice
 from labcoder.workflows.rounds import find_coder
 from labcoder.workflows.studies import open_for_coding
 
 commands = typer.Typer()
 Position = Annotated[int, typer.Argument(min=1, help="The sentence's number, as in an export.")]
+Out = Annotated[Path | None, Option(help="Write them to this .xlsx or .csv file.")]
 Who = Annotated[str | None, Option(metavar="NAME", help="Else whoever coded last.")]
 
 
@@ -41,6 +44,16 @@ def acting_coder(study: Study, name: str | None) -> Coder:
     coder = find_coder(study, name) if name else current_coder(study)
     assert coder
     return coder
+
+
+def list_table(study: Study, table: Table, out: Path | None, noun: str) -> None:
+    """On the screen, or in a file."""
+    if not out:
+        print_table(table)
+        return
+    write_table(out, table)
+    say(filter(None, [waiting_notice(study) if "text" in table.header else ""]))
+    print(f"Wrote {count(len(table.rows), noun)} to {out}.")
 
 
 @commands.command()
@@ -77,14 +90,10 @@ def note(
 @commands.command("notes")
 def list_notes(
     study: StudyPath,
-    out: Annotated[Path | None, Option(help="Write them to this .xlsx or .csv file.")] = None,
+    out: Out = None,
     coder: Who = None,
 ) -> None:
     """List the memos, flags and examples."""
     with open_for_coding(study) as opened:
         table = notes.read_notes(opened, acting_coder(opened, coder))
-    if out:
-        write_table(out, table)
-        print(f"Wrote {count(len(table.rows), 'note')} to {out}.")
-    else:
-        print_table(table)
+        list_table(opened, table, out, "note")

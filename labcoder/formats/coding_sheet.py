@@ -14,7 +14,8 @@ from labcoder.domain.codes import Code, CodeKind, Item, item_levels
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
 from labcoder.domain.packets import Work
-from labcoder.formats.sheets import Row, Sheet, read_sheet
+from labcoder.formats.grids import Row
+from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.writing import write_file
 
 ROW_ID, TEXT, MEMO = "row id", "text", "memo"

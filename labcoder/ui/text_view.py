@@ -1,7 +1,7 @@
 """A document as flowing text, with its labels and one sentence highlighted."""
 
 import bisect
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
@@ -46,9 +46,7 @@ class TextView(QTextEdit):
         self._starts: list[int] = []
         self._ends: list[int] = []
 
-    def show_segments(
-        self, segments: Sequence[Segment], left_out: Collection[Origin] = (), marked: bool = False
-    ) -> None:
+    def show_segments(self, segments: Sequence[Segment], marked: bool = False) -> None:
         """`marked` shows where sentences were split."""
         self.clear()
         self._segments = segments

@@ -10,14 +10,15 @@ from labcoder.domain.names import fold, unused_name
 from labcoder.domain.packets import PACKET_SUFFIX, Reply
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.tables import Cell, Table
+from labcoder.formats.grids import DELIMITED, WORKBOOKS
 from labcoder.formats.packets import read_packet
-from labcoder.formats.sheets import DELIMITED, WORKBOOKS
 from labcoder.study import codebook, coders, codings, handouts, notes, sightings
 from labcoder.study.documents import documents, layout
 from labcoder.study.settings import recall
 from labcoder.study.store import Change, Study
 from labcoder.workflows.filled_sheet import read_filled_sheet
 from labcoder.workflows.packets import rubric_checksum
+from labcoder.workflows.protecting import cleaner
 from labcoder.workflows.revisions import older_revisions
 
 MERGEABLE = (PACKET_SUFFIX, *WORKBOOKS, *DELIMITED)
@@ -57,6 +58,8 @@ def preview(study: Study, path: Path, finished: bool = False) -> Merge:
     new = [own for own in fresh if own.segment in present and own.code in codes]
     kept = handouts.owners(study, {own.segment for own in reply.notes})
     memos = [own for own in reply.notes if own.id not in had and own.segment in kept]
+    clean = cleaner(study) if memos else str
+    memos = [replace(n, text=clean(n.text)) if n.kind is NoteKind.MEMO else n for n in memos]
     authors = {own.coder for own in new} | {own.coder for own in memos}
     names = {own.id: known.get(own.id, own).name for own in reply.coders}
     added: list[Coder] = []

@@ -24,6 +24,7 @@ from labcoder.study.notes import stored_notes
 from labcoder.study.settings import recall, settings, store_settings
 from labcoder.study.sightings import add_sightings
 from labcoder.study.store import Change, Study, new_id
+from labcoder.workflows.name_guard import require_no_guesses
 from labcoder.workflows.notes import examples
 from labcoder.workflows.route import Scope, documents_in
 
@@ -55,6 +56,7 @@ def send(study: Study, coder: Coder, chosen: Sequence[int], path: Path) -> None:
         raise UserError("Add a code to the codebook first.")
     if not chosen:
         raise UserError(f"None of these documents is left for {coder.name} to code.")
+    require_no_guesses(study)
     work, shown = _work(study, coder, chosen, path.stem)
     revisions = {code.id: code.revision for code in work.codes}
     rubrics = {item.id: rubric_checksum(item) for item in work.items}

@@ -11,6 +11,7 @@ from labcoder.domain.names import fold
 from labcoder.study import codebook, codings, documents, samples
 from labcoder.study.coders import current_coder
 from labcoder.study.notes import live_notes
+from labcoder.study.recuts import successors
 from labcoder.study.settings import recall, remember
 from labcoder.study.store import Change, Study
 from labcoder.workflows.revisions import outdated_labels
@@ -50,14 +51,14 @@ class Walk:
             return
         coder = current_coder(self.study)
         assert coder
-        self.coder = coder
+        same = self._known is not None and self._known[0] == coder.id
+        here = self.segment if same and self.row is not None else None
+        self.coder, self.queue = coder, self.queue if same else None
         self.layout = documents.layout(self.study)
         self.codes = list(codebook.codes(self.study).values())
-        if self._known and self._known[0] != coder.id:
-            self.queue = None
         self._load()
         if stale != Change.LABELS:
-            self._return_to_place()
+            self._return_to_place(here)
 
     def set_filter(self, new: Filter) -> None:
         """What matches is fixed now, so that a sentence can be gone back to once it is coded."""
@@ -202,17 +203,19 @@ class Walk:
     def _follow_queue(self) -> bool:
         """Whether any of its sentences is there to code."""
         assert self.queue
-        rows = self.layout.rows_of(np.array(list(dict.fromkeys(self.queue.segments)), np.int64))
+        ids = (new for old in self.queue.segments for new in successors(self.study, old))
+        rows = self.layout.rows_of(np.array(list(dict.fromkeys(ids)), np.int64))
         rows = rows[rows >= 0]
         self.route = Route(self.layout, rows[self.layout.counted[rows]])
         return bool(self.matches)
 
-    def _return_to_place(self) -> None:
+    def _return_to_place(self, here: int | None) -> None:
         """To where this coder stopped, unless a round or a sample has come: work goes on there."""
         mine, before = self.documents_in(Scope.ROUNDS), self._known
         self._known = (self.coder.id, len(mine), len(samples.sample(self.study)))
-        place = np.array([recall(self.study, self._place_key) or 0])
-        row = int(self.layout.rows_of(place)[0])
+        # After a split or join is undone, only the stored place is still there.
+        places = [*successors(self.study, here or 0), recall(self.study, self._place_key) or 0]
+        row = next((x for x in self.layout.rows_of(np.array(places)).tolist() if x >= 0), -1)
         new, scope = False, self.filter.scope
         if before and before[0] == self.coder.id:
             new = self._known[1] > before[1] or self._known[2] > before[2]

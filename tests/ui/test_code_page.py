@@ -83,3 +83,16 @@ def test_the_mouse_picks_a_sentence_and_ticks_a_code(user, page):
     user.click(page.panel.controls[page.desk.session.codes[1].id])
     assert stored(page)[2] == [0, 1]
     assert page.text.hasFocus()
+
+
+def test_sentences_are_joined_and_split_by_keyboard_and_a_memo_follows(user, page):
+    user.press(Key.Key_Right)
+    user.keys("m")
+    user.dialog()
+    user.keys("odd")
+    user.press(Key.Key_Return)
+    user.keys("j")
+    assert highlighted(page) == f"{TEXTS[1]} {TEXTS[2]}"
+    user.keys("s")
+    user.submit(user.dialog())
+    assert (highlighted(page), page.remark.text()) == (TEXTS[1], "Your memo: odd")

@@ -66,6 +66,7 @@ def test_a_round_goes_out_as_a_packet_comes_back_and_is_settled_by_keyboard(
     assert page.rounds.table.source.table.rows[1][1:] == ["Second", "0 of 3", "sent out"]
 
     open_packet(user.window, user.window.open_study, out)
+    user.settle()
     page = user.go(Step.CODE)
     assert not page.model.button.isEnabled()
     user.keys("m")
@@ -77,6 +78,7 @@ def test_a_round_goes_out_as_a_packet_comes_back_and_is_settled_by_keyboard(
     user.click(page.send)
 
     user.window.open_study(study.folder)
+    user.settle()
     page = user.go(Step.AGREEMENT)
     user.click(page.rounds.merge)
     dialog = user.dialog()
@@ -105,7 +107,10 @@ def test_a_round_goes_out_as_a_packet_comes_back_and_is_settled_by_keyboard(
     user.will_pick(tmp_path / "history.xlsx")
     user.submit(dialog)
     user.wait()
-    assert read_sheet(tmp_path / "history.xlsx").cells("action").count("merge a packet") == 25
+    rows = [
+        [*row.cells[1:3], *row.cells[4:6]] for row in read_sheet(tmp_path / "history.xlsx").rows
+    ]
+    assert rows.count(["First", "merge a packet", "memo", "Second"]) == 1
 
 
 def test_a_round_is_started_and_codes_are_merged_and_taken_apart(user, study, opened):

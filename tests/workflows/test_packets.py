@@ -24,11 +24,13 @@ from labcoder.workflows.coding import CodingSession
 from labcoder.workflows.importing import remove_documents
 from labcoder.workflows.merging import merge, preview
 from labcoder.workflows.notes import set_example, write_memo
+from labcoder.workflows.recutting import split
 from labcoder.workflows.revisions import outdated_labels
 from labcoder.workflows.rounds import Source, find_coder, start_round
 from labcoder.workflows.route import Scope
 from labcoder.workflows.settling import Settling
 from labcoder.workflows.studies import create_study
+from tests.notes import import_rows
 from tests.teams import code_as, contents, fill, opinion
 
 
@@ -301,3 +303,26 @@ def test_any_one_wrong_value_gives_a_clear_error_or_a_study_that_works(
     except UserError as error:
         refusal = str(error)
         assert "odd.labpacket" in refusal
+
+
+def test_labels_on_a_sentence_that_was_split_since_are_left_out_and_it_waits_again(study, returned):
+    session, second = CodingSession(study), find_coder(study, "Second")
+    split(study, session.segment, texts(study)[session.row].index(" "))
+    found = preview(study, returned)
+    assert found.conflicts[0].startswith("Left out: 2 labels on sentences of “")
+    merge(study, found)
+    assert packets.waiting_documents(study, second, Scope.ROUNDS) == [session.document]
+
+
+def test_no_packet_leaves_while_a_name_waits_and_memos_lose_addresses(study):
+    prepare(study, "Second")
+    with laptop(study, "Second") as theirs:
+        session = CodingSession(theirs)
+        write_memo(theirs, session.segment, session.coder, "ask kim@example.org")
+        merge(study, preview(study, reply(theirs, "back")))
+    ((_, memo),) = contents(study)["notes"]
+    assert memo.startswith("ask ")
+    assert "kim" not in memo
+    import_rows(study, [{"document": "late", "text": "My partner Jennifer Lopez held the ruler."}])
+    with pytest.raises(UserError, match="for review"):
+        send(study, "Second")

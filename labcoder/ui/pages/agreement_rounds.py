@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from labcoder.figures.reliability import rounds_chart
 from labcoder.study.codebook import codes
 from labcoder.ui.desk import Desk, Step
+from labcoder.ui.dialogs.name_review import after_name_review
 from labcoder.ui.dialogs.packets import SendDialog, merge_files
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
@@ -65,7 +66,7 @@ class Rounds(QWidget):
     def send_documents(self) -> None:
         own = self.chosen if self.isVisible() else None
         wanted = (own.coder, own.round) if own and own.done < len(own.round.documents) else ()
-        SendDialog(self, self._desk, *wanted).open()
+        after_name_review(self, self._desk, lambda: SendDialog(self, self._desk, *wanted).open())
 
     def _show_buttons(self) -> None:
         own = self.chosen

@@ -13,6 +13,7 @@ from labcoder.study.handouts import home_study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.notes import SentenceNotes
 from labcoder.ui.dialogs.packets import send_back
+from labcoder.ui.dialogs.split import SplitDialog
 from labcoder.ui.dialogs.study import add_coder
 from labcoder.ui.messages import attempt, later
 from labcoder.ui.pages.code_filter import FilterBar
@@ -21,6 +22,7 @@ from labcoder.ui.pages.code_reader import Reader
 from labcoder.ui.pages.code_side import Side
 from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Choice, Notice, button, column, label, named, row
+from labcoder.workflows.recutting import join
 from labcoder.workflows.studies import switch_coder
 
 Key = Qt.Key
@@ -38,7 +40,8 @@ class CodePage(Page):
         self.coder = Choice("Coder", self._switch_coder)
         self.model = HelpMenu(desk, self._resume, self._answered)
         self.header.addWidget(self.model)
-        if home_study(self.study):
+        self._is_packet = bool(home_study(self.study))
+        if self._is_packet:
             self.send = button(
                 "Send my labels back…", lambda: send_back(self, desk), "export-variant"
             )
@@ -74,6 +77,8 @@ class CodePage(Page):
                 (Key.Key_F, "Flag", lambda: self._notes().flag()),
                 (Key.Key_M, "Memo", lambda: self._notes().memo()),
                 (Key.Key_E, "Example", self._example),
+                (Key.Key_S, "Split", self._split),
+                (Key.Key_J, "Join with the next", self._join),
             )
         }
         for long in (self.name, self._about):
@@ -164,7 +169,9 @@ class CodePage(Page):
             return self.model.open
         if key == Key.Key_Escape and session.queue:
             return self.filters.apply
-        return next((tool.click for own, tool in self.tools.items() if own == key), None)
+        return next(
+            (x.click for own, x in self.tools.items() if own == key and x.isVisible()), None
+        )
 
     def _act(self, action: Callable[[], object]) -> None:
         """The page is drawn once, after the action, whether or not that changed the study."""
@@ -212,6 +219,12 @@ class CodePage(Page):
         levels = self._session.labels[self._session.row or 0].tolist()
         self._notes().example(dict(zip(self._session.codes, levels, strict=True)))
 
+    def _split(self) -> None:
+        SplitDialog(self, self.study, self.reader.segment).open()
+
+    def _join(self) -> None:
+        join(self.study, self._session.segment)
+
     def _switch_coder(self) -> None:
         if self.coder.value is None:
             add_coder(self, self.study, self.enter)
@@ -225,6 +238,10 @@ class CodePage(Page):
         self.name.setText(documents(self.study)[document].name)
         number = 0 if session.queue else session.documents.index(document) + 1
         self._about.setText(f"document {number:,} of {len(session.documents):,}" if number else "")
+        # A packet's sentences and codebook must stay as they are in the study that sent it.
+        self.tools[Key.Key_E].setHidden(self._is_packet)
+        for key in (Key.Key_S, Key.Key_J):
+            self.tools[key].setHidden(self._is_packet or bool(session.item))
         memo = session.own_note(NoteKind.MEMO)
         self.remark.say(session.hint, memo and f"Your memo: {memo}")
         native = QKeySequence.SequenceFormat.NativeText

@@ -33,6 +33,7 @@ class CodePanel(QWidget):
         super().__init__()
         self._session, self._act, self._move_on = session, act, move_on
         self._shown: object = None
+        self._codes: object = None
         self.controls: dict[int, QCheckBox | Choice] = {}
         self.levels: dict[tuple[int, int], QPushButton] = {}
         """A scale's buttons, by code and level."""
@@ -43,15 +44,9 @@ class CodePanel(QWidget):
 
     def refresh(self) -> None:
         session = self._session
-        shown = (
-            session.codes,
-            session.notes,
-            session.item,
-            session.scale,
-            self.details.isChecked(),
-        )
-        if self._shown != shown:
-            self._shown = shown
+        shown = (session.item, session.scale, self.details.isChecked())
+        if self._codes is not session.codes or self._shown != shown:
+            self._codes, self._shown = session.codes, shown
             clear(self._list)
             self.controls, self.levels = {}, {}
             for code in session.codes:
