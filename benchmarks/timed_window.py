@@ -82,6 +82,8 @@ def keystrokes(view):
 def main(study, launched):
     app = QApplication()
     window = start(app, None)
+    window.showNormal()
+    window.resize(1280, 720)
     watch = Stopwatch()
     watch.steps["launch"] = [time.time() - launched, processor_seconds(), 0, 0, peak()]
     with watch.step("(a second on the welcome page)"):

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from labcoder.jobs.crash_log import explain
 from labcoder.ui import theme
 from labcoder.ui.messages import later, warn
+from labcoder.ui.recent import show_in_place
 from labcoder.ui.window import PAGES, Window
 
 
@@ -49,7 +50,7 @@ def _load_pages() -> None:
 def start(app: QApplication, study: Path | None, sample: bool = False) -> Window:
     prepare(app)
     window = Window()
-    window.show()
+    show_in_place(window)
     app.processEvents()
     threading.Thread(target=_load_pages).start()
     if sample:

@@ -58,7 +58,7 @@ class HelpWindow(QWidget):
         layout = row(left, self.reader, grow=self.reader)
         layout.setContentsMargins(10, 10, 10, 10)
         self.setLayout(layout)
-        self.resize(1070, 660)
+        self.resize(1070, 640)
         QShortcut(QKeySequence.StandardKey.Cancel, self).activated.connect(self.close)
         QShortcut(QKeySequence.StandardKey.Find, self).activated.connect(self.search.setFocus)
 
@@ -66,6 +66,7 @@ class HelpWindow(QWidget):
         """Such as "steps/code.md" or "files.md#tables"."""
         self.search.clear()
         self.show()
+        self.contents.doItemsLayout()  # Rows that were measured before the style sheet overlap.
         self.reader.folder = manual_folder()
         self.follow(QUrl(address))
         self.raise_()

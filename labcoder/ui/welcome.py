@@ -28,7 +28,7 @@ class Welcome(QWidget):
             row(picture, label("labcoder", "display"), None),
             label(
                 "Code part of your students’ writing by hand, let a model code the rest, and "
-                "publish the result with its error bars. The writing never leaves this computer."
+                "publish the result with its error bars. The writing stays on this computer."
             ),
             row(self.new, self.open, self.sample, None),
             label(

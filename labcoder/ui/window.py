@@ -20,7 +20,7 @@ from labcoder.ui.dialogs.files import choose_folder
 from labcoder.ui.help import HelpWindow
 from labcoder.ui.menus import Menus
 from labcoder.ui.messages import confirm, inform, later
-from labcoder.ui.recent import note_opened
+from labcoder.ui.recent import note_opened, note_place
 from labcoder.ui.waiting import breathe, wait_for
 from labcoder.ui.welcome import Welcome
 from labcoder.workflows import safekeeping
@@ -104,6 +104,7 @@ class Window(QMainWindow):
         self.help.open_at(address or (self.view.page.step.manual if self.view else "index.md"))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        note_place(self)
         event.setAccepted(self.close_study())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -25,10 +25,11 @@ def manual_folder() -> Path:
 def manual_pages() -> list[ManualPage]:
     """The contents page, then the others in the order in which it links to them."""
     folder = manual_folder()
-    linked = re.findall(r"\]\(([\w/-]+\.md)", (folder / CONTENTS).read_text(encoding="utf-8"))
-    paths = [folder / name for name in dict.fromkeys([CONTENTS, *linked])]
-    texts = {path: path.read_text(encoding="utf-8") for path in paths}
-    return [ManualPage(p, text.partition("\n")[0].lstrip("# "), text) for p, text in texts.items()]
+    linked = re.findall(r"\[(.+?)\]\(([\w/-]+\.md)\)", (folder / CONTENTS).read_text("utf-8"))
+    return [
+        ManualPage(folder / name, title[0].upper() + title[1:], (folder / name).read_text("utf-8"))
+        for title, name in [("Contents", CONTENTS), *linked]
+    ]
 
 
 def anchor(heading: str) -> str:

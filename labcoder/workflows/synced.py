@@ -50,6 +50,6 @@ def syncing_service(path: Path) -> str:
 def sync_notice(folder: Path) -> str:
     service = syncing_service(folder)
     return service and (
-        f"This study is in a folder that {service} copies to other computers, with the "
-        "students’ writing. Syncing can also damage a study while it is open."
+        f"{service} copies this study and its students’ writing off this computer, and can "
+        "damage it."
     )
