@@ -29,6 +29,7 @@ from labcoder.workflows.adapting import Adapting, adapt_settings, plan_adaptatio
 from labcoder.workflows.attributes import find_attribute
 from labcoder.workflows.forecast import default_base
 from labcoder.workflows.hold_out import Look, note_look
+from labcoder.workflows.name_guard import waiting_notice
 from labcoder.workflows.new_scores import expected_gain, new_scores, score_table
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.questions import scores_answers
@@ -134,6 +135,7 @@ def scores(
         write_table(out, table := score_table(opened, chosen, scale, review / 100))
         if lacking := new_scores(opened, chosen, scale).unscored:
             say([f"{count(lacking, 'answer')} left without a score: no scorer for the item."])
+        say(filter(None, [waiting_notice(opened)]))
         if review and (gain := expected_gain(opened, chosen, scale)):
             say([scoring.review_verdict(gain[1], review)])
     print(f"Wrote {count(len(table.rows), 'answer')} to {out}.")

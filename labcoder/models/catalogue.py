@@ -31,6 +31,8 @@ class Pretrained:
     gated: bool
     """Its makers give it only to those who have accepted the licence."""
     shape: Shape
+    published: bool = False
+    """The papers used it."""
 
 
 @cache

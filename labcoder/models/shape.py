@@ -1,8 +1,10 @@
 """The size of a pretrained model, from its configuration alone."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.runs import Family
@@ -38,10 +40,16 @@ class Shape:
         return self.layers * rank * self.width * (6 * self.heads + 2 * self.key_heads) // self.heads
 
 
+def model_type(config: Mapping[str, Any]) -> str:
+    """Early BERTs, deepset's among them, name only their architecture."""
+    early = config.get("architectures") == ["BertForMaskedLM"] and "model_type" not in config
+    return "bert" if early else str(config["model_type"])
+
+
 def read_shape(folder: Path) -> Shape:
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        kind, built_for = config["model_type"], " ".join(config.get("architectures") or ())
+        kind, built_for = model_type(config), " ".join(config.get("architectures") or ())
         writes = "CausalLM" in built_for or "LMHead" in built_for
         if kind not in LLAMA_FAMILY and (writes or config.get("is_encoder_decoder")):
             raise UserError(

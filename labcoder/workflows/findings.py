@@ -33,6 +33,7 @@ from labcoder.workflows.methods_text import codebook_section, methods_section, r
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
 from labcoder.workflows.questions import scores_answers
+from labcoder.workflows.reliability import item_table, reliability, reliability_table
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
@@ -63,6 +64,7 @@ def build_report(
     if tables:
         content += [Heading("Agreement between coders", 2), printed.kappas(tables["kappa"])]
         content += filter(None, [kappa_chart(agreements)])
+        content += _team_agreement(study)
         content += [pair_chart(a.code, pair) for a in agreements for pair in a.pairs if pair.n]
     results: list[RunPrevalence] = []
     shown: dict[int, Run] = {}
@@ -105,6 +107,14 @@ def build_report(
         *references_section(used),
     ]
     return Report(content, tables, notes, replication_tables(study, used, results))
+
+
+def _team_agreement(study: Study) -> Content:
+    results, content = reliability(study), Content()
+    content.append(Listing(reliability_table(results), "All coders together, from blind labels."))
+    if (by_item := item_table(results)).rows:
+        content.append(Listing(by_item, "How well the raters agree on each item."))
+    return content
 
 
 def _performance(study: Study, code: Code, own: Sequence[Run], trial: int | None) -> Content:

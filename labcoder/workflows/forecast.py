@@ -79,7 +79,7 @@ def default_base(
     models = catalogue.suitable(model.family, language)
     settings = preset(model, recipe)
     if model.family is Family.BERT and not settings.recommended:
-        return models[0].name
+        return next(each.name for each in models if each.published)
     usable = [
         each.name
         for each in models

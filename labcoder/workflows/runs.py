@@ -15,6 +15,7 @@ from labcoder.domain.runs import ModelKind, Recipe, Run
 from labcoder.stats.evaluation import Part
 from labcoder.stats.metrics import Metric
 from labcoder.study import codebook
+from labcoder.study.erasure import run_marks
 from labcoder.study.runs import runs, store_version
 from labcoder.study.store import Change, Study
 from labcoder.workflows.outputs import evaluate, outputs
@@ -108,7 +109,10 @@ def changes_since(study: Study, run: Run) -> list[str]:
 
 def out_of_date(study: Study, run: Run) -> str:
     changes = changes_since(study, run)
-    return f"Out of date: {', '.join(changes)} since." if changes else ""
+    notes = [f"Out of date: {', '.join(changes)} since."] if changes else []
+    if mark := run_marks(study).get(run.id):
+        notes.append(f"It {mark}.")
+    return " ".join(notes)
 
 
 def run_notes(study: Study, notes: Sequence[tuple[Run, Sequence[str]]]) -> list[str]:

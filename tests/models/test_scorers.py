@@ -1,6 +1,8 @@
 """What every scorer must do, and what the neural ones do with long answers."""
 
+import json
 import random
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +15,7 @@ from labcoder.domain.runs import Device, ModelKind, Precision, Recipe, Switch, p
 from labcoder.domain.scoring import Question
 from labcoder.jobs.scoring import new_scorer
 from labcoder.models.scoring.scorer import Marked, ScoringLesson
+from labcoder.models.shape import read_shape
 from tests.answers import KEYS, answer
 
 KINDS = [(kind, recipe) for kind in ("bow", "bert", "llama") for recipe in Recipe]
@@ -129,3 +132,19 @@ def test_spelling_is_corrected_as_published_and_else_only_if_it_helps():
     ]
     assert np.array_equal(right, wrong)
     assert not scorer(Recipe.RECOMMENDED).facts({}).corrects_spelling
+
+
+def test_an_early_bert_without_a_model_type_is_read(tiny_bert, tmp_path):
+    folder = shutil.copytree(tiny_bert, tmp_path / "early")
+    config = json.loads((folder / "config.json").read_text()) | {
+        "architectures": ["BertForMaskedLM"]
+    }
+    del config["model_type"]
+    (folder / "config.json").write_text(json.dumps(config))
+    assert read_shape(folder).width == 32
+    early, usual = (
+        settings("bert", Recipe.PUBLISHED, own, epochs=1) for own in (folder, tiny_bert)
+    )
+    assert np.array_equal(
+        *(chances(fitted(own, lesson([1])), ["a ball"]) for own in (early, usual))
+    )

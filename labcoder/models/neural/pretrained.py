@@ -1,5 +1,6 @@
 """Reading a pretrained model from a folder, without the network and without running its code."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,17 +10,20 @@ import transformers
 from safetensors import SafetensorError
 
 from labcoder.domain.errors import UserError
+from labcoder.models.shape import model_type
 
 _LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
 def read_config(folder: Path) -> Any:
     with _explained(folder):
-        return transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+        values = json.loads((folder / "config.json").read_bytes())
+        return transformers.CONFIG_MAPPING[model_type(values)].from_pretrained(folder, **_LOCAL)
 
 
 def read_weights(folder: Path, kind: Any, head_may_be_new: bool = False, **options: Any) -> Any:
     """`kind` is one of transformers' Auto classes."""
+    options["config"] = read_config(folder)
     with _explained(folder):
         model, loading = kind.from_pretrained(
             folder, use_safetensors=True, output_loading_info=True, **options, **_LOCAL
@@ -33,8 +37,9 @@ def read_weights(folder: Path, kind: Any, head_may_be_new: bool = False, **optio
 
 class Tokenizer:
     def __init__(self, folder: Path) -> None:
+        options = {"config": read_config(folder), **_LOCAL}
         with _explained(folder):
-            self.raw: Any = transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
+            self.raw: Any = transformers.AutoTokenizer.from_pretrained(folder, **options)
         (bare,), framed = self.encode(["a"]), self.raw("a")["input_ids"]
         start = framed.index(bare[0])
         self.opening: list[int] = framed[:start]
@@ -52,7 +57,7 @@ def _explained(folder: Path) -> Iterator[None]:
     transformers.logging.set_verbosity_error()
     try:
         yield
-    except (OSError, ValueError, SafetensorError) as error:
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise UserError(
             f"The model in {folder} could not be read ({error}). Download or copy it again."
         ) from error

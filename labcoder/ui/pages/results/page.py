@@ -20,6 +20,7 @@ from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.files import choose_destination, choose_folder
 from labcoder.ui.dialogs.groups import GroupsDialog
+from labcoder.ui.dialogs.name_review import after_name_review
 from labcoder.ui.messages import inform
 from labcoder.ui.pages.page import Page
 from labcoder.ui.pages.results.questions import Differences, NextCoding
@@ -113,7 +114,7 @@ class ResultsPage(Page):
         self.apply.setVisible(self._behind is not None)
 
     def export_sentences(self) -> None:
-        self._write_sentences()
+        after_name_review(self, self.desk, self._write_sentences)
 
     def _write_sentences(self) -> None:
         start = self.desk.export_folder / f"{file_stem(self.study.name)}-sentences.xlsx"

@@ -9,6 +9,7 @@ from labcoder.figures.scoring import review_chart, review_verdict
 from labcoder.formats.writing import write_table
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.files import choose_destination
+from labcoder.ui.dialogs.name_review import after_name_review
 from labcoder.ui.messages import attempt
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
@@ -67,7 +68,7 @@ class Scores(QWidget):
         self._desk.go(Step.CODE)
 
     def _export(self) -> None:
-        self._write()
+        after_name_review(self, self._desk, self._write)
 
     def _write(self) -> None:
         desk, run, code, share = self._desk, self._run, self._code, self.percent.value() / 100
