@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,11 +25,12 @@ from labcoder.study.folder import open_study
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Study
 from labcoder.workflows import prompts
+from labcoder.workflows.away import write_job_folder
 from labcoder.workflows.bases import base_place
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.forecast import default_base, recipe_settings, together
 from labcoder.workflows.hold_out import Look, note_look
-from labcoder.workflows.orders import Plan, plan_all
+from labcoder.workflows.orders import Plan, only_plan, plan_all
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.planning import divide
 from labcoder.workflows.queue import Queue
@@ -55,6 +57,9 @@ def train(
         bool, Option("--validation-only", help="Print no hold-out figure.")
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would take.")] = False,
+    job_folder: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write a job for another computer instead.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Train a model, test it on the hold-out, and apply it to every sentence."""
@@ -66,20 +71,24 @@ def train(
     with open_study(study) as opened:
         codes, computer = [find_code(opened, name) for name in code or ()], None
         if model.family:
-            computer = measured_computer(device, precision)
+            computer = None if job_folder else measured_computer(device, precision)
             base = base or default_base(model, recipe, study_settings(opened).language, computer)
-            if not dry_run:
+            if not (dry_run or job_folder):
                 catalogue.locate(base_place(opened, base))
         plans = plan_all(
             opened,
             lambda scorer: replace(recipe_settings(model, recipe, base or "", scorer), **given),
-            *(codes, computer),
+            codes,
+            computer,
+            elsewhere=bool(job_folder),
         )
         say(dict.fromkeys(notice for planned in plans for notice in planned.notices))
         expected = together([planned.order.forecast for planned in plans])
         if dry_run:
             costs = {"seconds": expected.seconds, "memory": expected.memory, "disk": expected.disk}
             print_json(costs) if as_json else print(expected.summary)
+        elif job_folder:
+            print("\n".join(write_job_folder(opened, only_plan(plans), job_folder)))
         else:
             say([expected.summary])
             _print_scores(opened, _train(opened, plans), validation_only, as_json)

@@ -1,5 +1,6 @@
 """From a continuous score to a level of a scale, and to the chance of each level."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from labcoder.domain.arrays import Floats, Ints
 _TYPICAL_SPREAD = 0.85
 """Regression shrinks scores towards their mean by about the correlation with the truth."""
 _PRIOR_ANSWERS = 50
+_RARE = 0.15
+"""Of an even share of the answers."""
 _SLOPE, _SLOPE_SD, _STEP_SD = 2.5, 2.0, 1.5
 
 
@@ -25,13 +28,21 @@ class Grading:
     """P(level > k) = σ(slope · (score − steps[k])), the proportional-odds model."""
 
     @classmethod
-    def learn(cls, scores: Floats, truth: Ints, levels: int, mean: float) -> "Grading":
-        """From scores of answers that the model did not learn from; `mean` is the item's."""
+    def learn(cls, scores: Floats, truth: Ints, levels: int, known: Ints) -> "Grading":
+        """From scores of answers that the model did not learn from.
+
+        `known` has the levels of all the item's answers that may be seen.
+        """
+        mean = known.mean()
         borders = np.arange(0.5, levels - 1, dtype=np.float64)
         cuts = mean + (borders - mean) * _TYPICAL_SPREAD
         if len(truth) > 1 and truth.std() > 0:
             trust = len(truth) / (len(truth) + _PRIOR_ANSWERS)
             cuts = trust * _matching_cuts(scores, truth, borders) + (1 - trust) * cuts
+        # Hedging on a level that raters hardly ever give would lift kappa, and nearly always err.
+        usual = np.flatnonzero(np.bincount(known, minlength=levels) >= _RARE * len(known) / levels)
+        for low, high in itertools.pairwise(usual):
+            cuts[low:high] = cuts[low:high].mean()
         slope, steps = _proportional_odds(scores, truth, borders)
         return cls(tuple(cuts.tolist()), slope, tuple(steps.tolist()))
 

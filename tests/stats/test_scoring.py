@@ -134,7 +134,7 @@ def test_reviewing_takes_the_least_sure_answers_first():
 def test_a_grading_gives_chances_and_rises_with_the_score(seed, levels, size):
     rng = np.random.default_rng(seed)
     truth = rng.choice(rng.integers(0, levels, 3), size)
-    grading = Grading.learn(truth + rng.normal(0, 1, size), truth, levels, (levels - 1) / 2)
+    grading = Grading.learn(truth + rng.normal(0, 1, size), truth, levels, np.append(truth, 0))
     scores = np.linspace(-2, levels + 1, 50)
     assert (np.diff(grading.decide(scores)) >= 0).all()
     assert grading.chances(scores).min() >= 0
@@ -145,8 +145,15 @@ def test_chances_match_those_that_made_the_data():
     rng, steps = np.random.default_rng(0), np.array([0.3, 1.6, 2.4])
     scores = rng.uniform(0, 3, 20_000)
     truth = (scores[:, None] + rng.logistic(0, 1 / 3, (20_000, 1)) > steps).sum(axis=1)
-    grading = Grading.learn(scores, truth, 4, 1.5)
+    grading = Grading.learn(scores, truth, 4, truth)
     assert (grading.slope, *grading.steps) == pytest.approx((3, *steps), abs=0.08)
+
+
+def test_a_level_that_raters_do_not_use_is_not_given():
+    rng = np.random.default_rng(0)
+    truth = rng.choice([0, 2, 3], 300)
+    grading = Grading.learn(truth + rng.normal(0, 0.7, 300), truth, 4, truth)
+    assert set(grading.decide(np.linspace(-1, 4, 500))) == {0, 2, 3}
 
 
 def test_a_blend_leans_to_the_better_model():

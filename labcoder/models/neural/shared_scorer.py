@@ -75,8 +75,8 @@ class SharedNetwork:
         found = {}
         for item, question in lesson.questions.items():
             blend = self._share * linear[item] + (1 - self._share) * self.checked[item]
-            mean = float(lesson.together(item)[1].mean())
-            grading = Grading.learn(blend, truth[item], len(question.levels), mean)
+            known = lesson.together(item)[1]
+            grading = Grading.learn(blend, truth[item], len(question.levels), known)
             self._linear.gradings[item], found[item] = grading, Scores.graded(grading, blend)
         return found
 

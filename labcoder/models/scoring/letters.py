@@ -80,14 +80,16 @@ class LetterScorer:
     def fit(
         self, lesson: ScoringLesson, on_step: OnStep, checkpoint: Path | None = None
     ) -> dict[int, Scores]:
-        for done, (item, question) in enumerate(lesson.questions.items(), start=1):
+        errors = []
+        for item, question in lesson.questions.items():
             (texts, levels), size = lesson.together(item), len(question.levels)
             self.regressions[item], unseen = Regression.learn(
                 texts, levels, size - 1, self._settings.inverse_penalty
             )
-            self.gradings[item] = Grading.learn(unseen, levels, size, float(levels.mean()))
+            self.gradings[item] = Grading.learn(unseen, levels, size, levels)
             self.checked[item] = unseen[len(lesson.training.levels[item]) :]
-            on_step(done / len(lesson.questions), float(np.mean((unseen - levels) ** 2)))
+            errors.append(np.mean((unseen - levels) ** 2))
+        on_step(1, float(np.mean(errors)))
         return {item: Scores.graded(self.gradings[item], own) for item, own in self.checked.items()}
 
     def score(self, answers: Answers, on_progress: OnProgress) -> dict[int, Scores]:

@@ -27,7 +27,9 @@ class WordScorer:
         has = lesson.training.levels[item][:, None] == np.arange(len(question.levels))
         self._taught = has.any(axis=0).tolist()
         examples = Examples([lesson.training.answers[item]], has[:, self._taught].astype(np.int64))
-        self._bag.fit(Lesson(examples, examples, [2] * sum(self._taught), lesson.seed), on_step)
+        taught, losses = Lesson(examples, examples, [2] * sum(self._taught), lesson.seed), []
+        self._bag.fit(taught, lambda _, loss: losses.append(loss))
+        on_step(1, float(np.mean(losses)))
         return self.score(lesson.validation.answers, ignore_progress)
 
     def score(self, answers: Answers, on_progress: OnProgress) -> dict[int, Scores]:

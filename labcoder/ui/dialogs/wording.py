@@ -23,7 +23,7 @@ class SpellingDialog(FormDialog):
         super().__init__(parent, "Spelling corrections", intro, "Done")
         self._study, self._found, self._kept = study, found, set(scoring_words(study).kept)
         self.table = TableView("Corrections")
-        self.table.setMinimumSize(760, 380)
+        self.resize(820, 560)
         self.turn = button("", self._turn)
         self.table.doubleClicked.connect(self._turn)
         self.table.selectionModel().currentRowChanged.connect(self._name_the_button)
@@ -66,7 +66,7 @@ class ScientificWordsDialog(FormDialog):
         super().__init__(parent, "Scientific words", intro, "Use these words")
         self._study = study
         self.words = named(QPlainTextEdit(" ".join(wording.scientific_words(study))), "Words")
-        self.words.setMinimumSize(620, 320)
+        self.resize(680, 500)
         self.words.setTabChangesFocus(True)
         self.read = button("Read a file…", lambda: self.try_to(self._read), "file-outline")
         self.body.addWidget(self.words, 1)

@@ -89,7 +89,8 @@ class CloserLook(Tab):
             level = own.levels.index(measure.level or "")
             self.words.show_table(words_table(word_weights(self.study, own.run, code, level)))
             self.answer.say(
-                "The words of a sentence that move its output most, as the mean over trials."
+                "The words of a sentence that move its output most, as the mean over trials. "
+                "INT and DEC stand for whole and decimal numbers, and ^ for a sentence’s start."
             )
             self._stack.setCurrentIndex(1)
 

@@ -24,7 +24,7 @@ from labcoder.ui.widgets import Notice, button, column, label, row, tip
 from labcoder.workflows.hold_out import Look, hold_out_use, is_revealed, note_look
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.questions import scores_answers
-from labcoder.workflows.runs import run_notes
+from labcoder.workflows.runs import best_run, run_notes
 
 
 class ModelsPage(Page):
@@ -84,7 +84,7 @@ class ModelsPage(Page):
             self.notes.say(
                 *run_notes(self.study, [(own.run, own.notes) for own in results]), most=2
             )
-            tab.fill(Shown(code, results))
+            tab.fill(Shown(code, results, chosen.index(best_run(self.study, code, chosen))))
             tab.show()
         except UserError as error:
             self.notes.say(str(error))

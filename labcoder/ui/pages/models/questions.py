@@ -38,6 +38,8 @@ _MOST_VERDICTS = 3
 class Shown:
     code: Code
     evaluations: Sequence[Evaluation]
+    best: int
+    """Which of them did best on validation data."""
 
 
 class Tab(QWidget):
@@ -56,13 +58,13 @@ class Tab(QWidget):
     def redraw(self) -> None:
         raise NotImplementedError
 
-    def pick(self, choice: Choice, otherwise: int = -1) -> Evaluation:
-        """One of the shown runs."""
+    def pick(self, choice: Choice, otherwise: int | None = None) -> Evaluation:
+        """One of the shown runs; at first the best."""
         by_id = {own.run.id: own for own in self.shown.evaluations}
         known = choice.count() == len(by_id) and choice.value in by_id
         choice.offer((own.run.title, id_) for id_, own in by_id.items())
         if not known:
-            choice.choose(list(by_id)[otherwise])
+            choice.choose(list(by_id)[self.shown.best if otherwise is None else otherwise])
         choice.setMinimumContentsLength(27)
         return by_id[choice.value]
 

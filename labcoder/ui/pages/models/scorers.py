@@ -64,7 +64,7 @@ class BetterScorer(ScorerTab):
         self.setLayout(column(self.answer, controls, self.view, grow=self.view))
 
     def redraw(self) -> None:
-        first, second = self.pick(self.first, 0), self.pick(self.second)
+        first, second = self.pick(self.first, self.shown.best - 1), self.pick(self.second)
         self.answer.say()
         try:
             if first is second:

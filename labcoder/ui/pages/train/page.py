@@ -14,6 +14,7 @@ from labcoder.study.settings import settings
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.adapt import AdaptDialog
+from labcoder.ui.dialogs.away import send_away
 from labcoder.ui.dialogs.catalogue import CatalogueDialog, begin_download
 from labcoder.ui.dialogs.prompts import PromptDialog
 from labcoder.ui.messages import attempt
@@ -38,7 +39,7 @@ from labcoder.ui.widgets import (
 )
 from labcoder.workflows.bases import base_place
 from labcoder.workflows.forecast import TooLarge, check_disk, default_base, together
-from labcoder.workflows.orders import Plan, plan_all
+from labcoder.workflows.orders import Plan, only_plan, plan_all
 from labcoder.workflows.planning import Division, Examples, divide
 from labcoder.workflows.questions import suits_folds
 from labcoder.workflows.tasks import start_measuring
@@ -74,13 +75,22 @@ class TrainPage(Page):
         )
         self.instead = button("", self._take_the_offer)
         self.train = button("Train", self._train, "play", "primary")
+        self.away = button("Train on another computer…", self._send_away, role="link")
         headings = label("Codes", "heading"), label("Models", "heading")
         choices = scrolled(
             column(headings[0], self._codes, headings[1], self.model, self.warnings, None)
         )
         choices.setViewportMargins(0, 0, 6, 0)
         left = card(
-            column(choices, self.summary, self.reason, self.instead, self.train, grow=choices)
+            column(
+                choices,
+                self.summary,
+                self.reason,
+                self.instead,
+                self.train,
+                self.away,
+                grow=choices,
+            )
         )
         left.setFixedWidth(420)
         self.progress = QueuePanel(desk)
@@ -141,11 +151,11 @@ class TrainPage(Page):
     def _chosen(self) -> list[Examples]:
         return [self._division().examples[i] for i, box in self.boxes.items() if box.isChecked()]
 
-    def _plans(self, kind: ModelKind, elsewhere: bool = False) -> list[Plan]:
+    def _plans(self, kind: ModelKind) -> list[Plan]:
         own, chosen = partial(self.model.settings, kind), self._chosen()
         able = [each for each in chosen if not each.problem_for(own(each.scored))] or chosen
         codes = [each.code for each in able]
-        return plan_all(self.study, own, codes, self._computer(), self._division(), elsewhere)
+        return plan_all(self.study, own, codes, self._computer(), self._division())
 
     def _update(self) -> None:
         if bool(self.model.testing.value) not in self._divisions:
@@ -180,6 +190,7 @@ class TrainPage(Page):
         self.reason.setText(reason)
         self.reason.setVisible(bool(reason))
         disable(self.train, reason)
+        self.away.setVisible(any(kind.family for kind in kinds) and bool(self._chosen()))
         offered = catalogue.listed(self._instead)
         self.instead.setText(literal(f"Use {offered.title}") if offered else "")
         self.instead.setVisible(bool(offered))
@@ -211,12 +222,26 @@ class TrainPage(Page):
 
     def _name_the_button(self) -> None:
         number = len(self.model.chosen)
-        idle = f"Train all {number}" if number > 1 else "Train"
+        idle = f"Train all {number}" if number > 2 else "Train both" if number > 1 else "Train"
         self.train.setText("Add to the queue" if self.progress.busy else idle)
 
     def _train(self) -> None:
         for planned in [own for kind in self.model.chosen for own in self._plans(kind)]:
             self.progress.add(planned)
+
+    def _send_away(self) -> None:
+        kind, *others = (kind for kind in self.model.chosen if kind.family)
+        if others:
+            raise UserError("A job folder holds one model. Tick only one besides the bag of words.")
+        settings = {scorer: self.model.settings(kind, scorer) for scorer in (False, True)}
+        chosen = self._chosen()
+        able = [own for own in chosen if not own.problem_for(settings[own.scored])] or chosen
+        codes = [own.code for own in able]
+        send_away(
+            self,
+            self.desk,
+            lambda study: only_plan(plan_all(study, settings.__getitem__, codes, elsewhere=True)),
+        )
 
     def _adapt(self) -> None:
         self.model.boxes[ModelKind.BERT].setChecked(True)
