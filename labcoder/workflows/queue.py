@@ -91,6 +91,11 @@ class Queue:
         self._due.clear()
         self._halt()
 
+    def forget_erased(self) -> None:
+        """A withdrawal deletes the unfinished trainings that would learn from the document."""
+        for entry in [own for own in self.entries if not own.folder.exists()]:
+            self.remove(entry)
+
     def remove(self, entry: Entry) -> None:
         if entry is self.current:
             self._halt()

@@ -110,6 +110,7 @@ class TrainPage(Page):
 
     def refresh(self) -> None:
         self._divisions = {}
+        self.progress.forget_erased()
         self.model.suggest_folds(suits_folds(self.study))
         examples = self._division().examples
         if not examples and not self.progress.queue.entries:

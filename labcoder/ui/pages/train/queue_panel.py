@@ -71,6 +71,10 @@ class QueuePanel(QWidget):
         self.queue.stop()
         self._end()
 
+    def forget_erased(self) -> None:
+        self.queue.forget_erased()
+        self._show()
+
     def plot(self) -> None:
         self._plotted = True
         chart = loss_chart(self._losses) if self._losses else None
