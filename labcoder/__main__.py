@@ -28,6 +28,8 @@ def main() -> None:
             show_window(sample=True)
         case ["open", study] if not study.startswith("-"):
             show_window(Path(study))
+        case [packet] if packet.lower().endswith(".labpacket"):  # It was double-clicked.
+            show_window(Path(packet))
         case _:
             from labcoder.cli.app import run
 

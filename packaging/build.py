@@ -42,6 +42,7 @@ def debian_package() -> Path:
     shutil.copytree(DIST / "labcoder", root / "opt" / "labcoder", symlinks=True)
     for source, target in {
         HERE / "labcoder.desktop": "usr/share/applications/labcoder.desktop",
+        HERE / "labcoder.xml": "usr/share/mime/packages/labcoder.xml",
         ICON: "usr/share/icons/hicolor/scalable/apps/labcoder.svg",
         HERE.parent / "LICENSE": "usr/share/doc/labcoder/copyright",
     }.items():

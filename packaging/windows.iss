@@ -11,6 +11,7 @@ ArchitecturesAllowed=x64compatible
 ArchitecturesInstallIn64BitMode=x64compatible
 OutputBaseFilename={#Name}
 UninstallDisplayIcon={app}\labcoder.exe
+ChangesAssociations=yes
 WizardStyle=modern
 ; CUDA's libraries may not fit into one file.
 DiskSpanning={#Cuda}
@@ -24,6 +25,11 @@ Source: "{#App}\*"; DestDir: "{app}"; Flags: recursesubdirs ignoreversion
 
 [Icons]
 Name: "{autoprograms}\labcoder"; Filename: "{app}\labcoder.exe"
+
+[Registry]
+Root: HKA; Subkey: "Software\Classes\.labpacket"; ValueType: string; ValueData: "labcoder.packet"; Flags: uninsdeletekey
+Root: HKA; Subkey: "Software\Classes\labcoder.packet"; ValueType: string; ValueData: "labcoder packet"; Flags: uninsdeletekey
+Root: HKA; Subkey: "Software\Classes\labcoder.packet\shell\open\command"; ValueType: string; ValueData: """{app}\labcoder.exe"" ""%1"""
 
 [Run]
 Filename: "{app}\labcoder.exe"; Description: "Open labcoder"; Flags: postinstall nowait skipifsilent

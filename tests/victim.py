@@ -12,10 +12,16 @@ from pathlib import Path
 from notes import coded_rows, import_rows, planned
 
 from labcoder.domain.codes import NO, YES
+from labcoder.domain.codings import Basis, Coding
 from labcoder.study.backups import back_up_if_due
+from labcoder.study.coders import current_coder
+from labcoder.study.codings import add_codings, coder_labels
 from labcoder.study.documents import documents, layout
+from labcoder.study.store import Change
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.coding import CodingSession
+from labcoder.workflows.merging import merge, preview
+from labcoder.workflows.packets import send_back
 from labcoder.workflows.queue import Queue
 from labcoder.workflows.studies import open_for_coding
 
@@ -49,6 +55,25 @@ def importing(study, rng):
         say(done=True)
 
 
+def merging(study, rng):
+    """A second coder changes her mind about 100 sentences, and sends all her labels again."""
+    (laptop,) = (study.folder.parent / "laptop").iterdir()
+    theirs, reply = open_for_coding(laptop), study.folder.parent / "reply.labpacket"
+    more, coder = find_code(theirs, "more"), current_coder(theirs)
+    segments = layout(theirs).segments.tolist()
+    while True:
+        with theirs.action("code", Change.LABELS):
+            new = (
+                Coding(each, more.id, coder.id, rng.choice(more.levels), Basis.BLIND)
+                for each in rng.sample(segments, 100)
+            )
+            add_codings(theirs, new, [more])
+        send_back(theirs, reply)
+        say(labels=dict(zip(segments, coder_labels(theirs, more, coder).tolist(), strict=True)))
+        merge(study, preview(study, reply))
+        say(done=True)
+
+
 def training(study, rng):
     session, queue = CodingSession(study), Queue(study)
     queue.resume()
@@ -63,5 +88,5 @@ def training(study, rng):
 
 if __name__ == "__main__":
     say(ready=True)
-    activity = {"coding": coding, "importing": importing, "training": training}[sys.argv[2]]
+    activity = {each.__name__: each for each in (coding, importing, merging, training)}[sys.argv[2]]
     activity(open_for_coding(Path(sys.argv[1])), random.Random(sys.argv[3]))

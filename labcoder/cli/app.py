@@ -32,7 +32,7 @@ def without_command(
 def run(show_window: Callable[[Path | None, bool], None]) -> None:
     @app.command("open")
     def open_in_window(study: Path) -> None:
-        """Open the window on a study."""
+        """Open the window on a study, or on a coding packet."""
         show_window(study, False)
 
     @app.command()

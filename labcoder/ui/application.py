@@ -56,7 +56,7 @@ def start(app: QApplication, study: Path | None, sample: bool = False) -> Window
     if sample:
         later(window, window.open_sample)
     elif study:
-        later(window, partial(window.open_study, study))
+        later(window, partial(window.take, [study]))
     return window
 
 

@@ -83,6 +83,7 @@ class Menus:
         window, for_study = self._window, partial(self._add_for_study, file)
         self._add(file, "&New study…", window.new_study, Standard.New)
         self._add(file, "&Open a study…", window.choose_study, Standard.Open)
+        self._add(file, "Open a coding &packet…", window.open_packet)
         self._recent = file.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         self._add(file, "Open the &sample study", window.open_sample)

@@ -22,6 +22,9 @@ class Welcome(QWidget):
         self.tutorial = button(
             "Read the tutorial", lambda: window.show_help("tutorial.md"), role="link"
         )
+        self.packet = button(
+            "Open a coding packet from a colleague…", window.open_packet, role="link"
+        )
         picture = label()
         picture.setPixmap(theme.program_icon().pixmap(48, 48))
         layout = column(
@@ -34,7 +37,7 @@ class Welcome(QWidget):
             label(
                 "The sample study is invented and model-labelled. It needs no download.", "muted"
             ),
-            row(self.tutorial, None),
+            row(self.tutorial, self.packet, None),
         )
         layout.setSpacing(14)
         self.recent = []

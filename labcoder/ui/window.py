@@ -13,6 +13,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from labcoder.domain.errors import Damaged
+from labcoder.domain.packets import PACKET_SUFFIX, Reply
+from labcoder.formats.packets import read_packet
 from labcoder.study.folder import is_study, study_folder
 from labcoder.ui import theme
 from labcoder.ui.dialogs import upkeep
@@ -57,6 +59,20 @@ class Window(QMainWindow):
 
     def open_sample(self) -> None:
         self.open_study(wait_for(self, "Making the sample study", _sample))
+
+    def open_packet(self, path: Path | None = None) -> None:
+        from labcoder.ui.dialogs.packets import open_packet
+
+        open_packet(self, self.open_study, path)
+
+    def take(self, paths: list[Path]) -> None:
+        """What was dropped on the window, or named when starting it."""
+        if all(map(_is_packet, paths)):
+            self._take_packets(paths)
+        elif self.view and not (len(paths) == 1 and is_study(paths[0])):
+            self.view.documents.import_paths(paths)
+        else:
+            self.open_study(paths[0])
 
     def open_study(self, folder: Path) -> None:
         folder = study_folder(folder)
@@ -108,18 +124,20 @@ class Window(QMainWindow):
         event.setAccepted(self.close_study())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        paths = _dropped(event)
-        event.setAccepted(bool(paths and (self.view or is_study(paths[0]))))
+        first = _dropped(event)[:1]
+        event.setAccepted(any(self.view or is_study(each) or _is_packet(each) for each in first))
 
     def dropEvent(self, event: QDropEvent) -> None:
         # Later, so that the program that it was dragged from need not wait.
-        later(self, partial(self._take, _dropped(event)))
+        later(self, partial(self.take, _dropped(event)))
 
-    def _take(self, paths: list[Path]) -> None:
-        if len(paths) == 1 and is_study(paths[0]):
-            self.open_study(paths[0])
-        elif self.view:
-            self.view.documents.import_paths(paths)
+    def _take_packets(self, paths: list[Path]) -> None:
+        from labcoder.ui.dialogs.packets import merge_files
+
+        if self.view and isinstance(read_packet(paths[0]), Reply):
+            merge_files(self.view, self.view.desk, paths)
+        else:
+            self.open_packet(paths[0])
 
     def _show(self, session: "CodingSession") -> None:
         from labcoder.ui.study_view import StudyView
@@ -191,6 +209,10 @@ def _opened(folder: Path) -> "CodingSession":
         study.close()
         raise
     return session
+
+
+def _is_packet(path: Path) -> bool:
+    return path.suffix.lower() == PACKET_SUFFIX
 
 
 def _dropped(event: QDropEvent) -> list[Path]:

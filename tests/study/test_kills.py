@@ -12,20 +12,22 @@ from pathlib import Path
 import psutil
 import pytest
 
-from labcoder.domain.codings import View
 from labcoder.study.backups import backups
-from labcoder.study.codings import labels
+from labcoder.study.coders import current_coder
+from labcoder.study.codings import coder_labels
 from labcoder.study.documents import documents, layout, texts
 from labcoder.study.folder import open_study
 from labcoder.study.runs import runs
+from labcoder.workflows import packets
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.queue import Queue
 from labcoder.workflows.safekeeping import good_backups
+from labcoder.workflows.studies import add_coder
 from tests.notes import coded_rows, finish, import_rows
 
 KILLS = int(os.environ.get("LABCODER_KILLS", 3))
-LONGEST = {"coding": 0.4, "importing": 0.4, "training": 4.0}
+LONGEST = {"coding": 0.4, "importing": 0.4, "merging": 0.4, "training": 4.0}
 """Seconds until the kill: time enough for several steps, or for a whole training."""
 
 
@@ -63,15 +65,20 @@ def is_alive(process):
     return False
 
 
-def state_of(study):
-    given = labels(study, find_code(study, "more"), View.FINAL)
+def state_of(study, coder):
+    given = coder_labels(study, find_code(study, "more"), coder)
     return dict(zip(map(str, layout(study).segments), given.tolist(), strict=True))
 
 
 @pytest.mark.parametrize("activity", LONGEST)
 def test_a_killed_study_opens_with_every_acknowledged_step_and_no_half_of_one(study, activity):
     import_rows(study, coded_rows())
-    known, size, trained, steps = state_of(study), 25, set(), 0
+    coder = current_coder(study)
+    if activity == "merging":
+        coder, packet = add_coder(study, "Second"), study.folder.parent / "work.labpacket"
+        packets.send(study, coder, list(documents(study)), packet)
+        packets.open_packet(packet, study.folder.parent / "laptop")
+    known, size, trained, steps = state_of(study, coder), 25, set(), 0
     study.close()
     for seed in range(KILLS):
         done, under_way = kill(study.folder, activity, seed)
@@ -84,7 +91,7 @@ def test_a_killed_study_opens_with_every_acknowledged_step_and_no_half_of_one(st
             assert reopened.query("PRAGMA integrity_check") == [("ok",)]
             assert reopened.query("PRAGMA foreign_key_check") == []
             assert len(documents(reopened)) in (size, under_way.get("documents"))
-            size, now = len(documents(reopened)), state_of(reopened)
+            size, now = len(documents(reopened)), state_of(reopened, coder)
             rows = coded_rows(size)
             assert texts(reopened) == [row["text"] for row in rows]
             known = {segment: row["more"] for segment, row in zip(now, rows, strict=True)} | known

@@ -1,4 +1,5 @@
 import re
+import threading
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,12 +8,15 @@ from PySide6.QtWidgets import QApplication
 
 from labcoder.domain.documents import Language
 from labcoder.study.backups import backups
+from labcoder.study.coders import coders
 from labcoder.study.documents import documents
 from labcoder.study.folder import DATABASE
 from labcoder.ui.desk import Step
+from labcoder.ui.thinker import Thinker
+from labcoder.workflows import packets
 from labcoder.workflows.keys import key, store_key
 from labcoder.workflows.manual import anchor, manual_folder, manual_pages
-from labcoder.workflows.studies import create_study
+from labcoder.workflows.studies import add_coder, create_study
 from tests.notes import coded_rows, import_rows
 
 
@@ -57,6 +61,45 @@ def test_a_study_in_a_cloud_folder_is_pointed_out_and_moved(user, tmp_path):
     assert not list((tmp_path / "OneDrive").glob("Notes*"))
     assert key(user.view.study).id_pattern == "S####"
     assert not user.view.safekeeper.isVisible()
+
+
+def test_a_dropped_packet_becomes_a_study_and_its_reply_is_offered_for_merging(
+    user, study, tmp_path
+):
+    import_rows(study, coded_rows(2))
+    packets.send(
+        study, add_coder(study, "Second"), list(documents(study)), tmp_path / "a.labpacket"
+    )
+    study.close()
+    user.window.take([tmp_path / "a.labpacket"])
+    assert user.view.desk.session.coder.name == "Second"
+    user.view.desk.session.accept()
+    packets.send_back(user.view.study, tmp_path / "b.labpacket")
+    user.window.take([study.folder])
+    user.window.take([tmp_path / "b.labpacket"])
+    assert user.dialog().windowTitle() == "Merge a coder’s work"
+
+
+def test_a_slow_answer_leaves_the_window_free_and_is_dropped_with_its_page(
+    user, opened, monkeypatch
+):
+    view, gate, shown = opened(), threading.Event(), []
+    monkeypatch.setattr(Thinker, "patience", 0)
+
+    def count_coders(study):
+        number = len(coders(study))
+        gate.wait()
+        return number
+
+    view.page.think(count_coders, shown.append)
+    user.go(Step.CODEBOOK)
+    assert view.documents.stale
+    view.page.think(count_coders, shown.append)
+    add_coder(view.study, "Second")
+    assert view.loading
+    gate.set()
+    user.qtbot.waitUntil(lambda: not view.loading)
+    assert shown == [2]
 
 
 def test_about_this_computer_holds_nothing_from_the_study(user, study, opened):
