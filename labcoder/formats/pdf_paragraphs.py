@@ -41,16 +41,26 @@ def without_furniture(pages: Sequence[tuple[float, list[Line]]]) -> tuple[list[l
     seen = Counter(key for own in edges for key in set(own.values()))
     # A header may differ on the first page, or between odd and even pages.
     often = max(2, len(pages) // 3)
+    counting = Counter(
+        own for page, lines in enumerate(edges) for line in lines for own in _counts(line, page)
+    )
     kept = []
-    for (_, lines), own in zip(pages, edges, strict=True):
+    for page, ((_, lines), own) in enumerate(zip(pages, edges, strict=True)):
         furniture = {
             line
             for line, key in own.items()
             if (seen[key] >= often and re.search(r"[^\W\d]", key[0]))
             or _PAGE_NUMBER.fullmatch(key[0])
+            or any(counting[count] > often for count in _counts(line, page))
         }
         kept.append([line for line in lines if line not in furniture])
     return kept, sum(len(lines) for _, lines in pages) - sum(map(len, kept))
+
+
+def _counts(line: Line, page: int) -> set[tuple[int, int]]:
+    """Equal for headers that change with the chapter, but begin or end with the page's number."""
+    ends = re.findall(r"^\d{1,4}\b|\b\d{1,4}$", line.text)
+    return {(int(number) - page, round(line.baseline / 6)) for number in ends}
 
 
 def paragraphs(pages: Sequence[list[Line]], language: Language) -> Iterator[Paragraph]:
@@ -104,13 +114,13 @@ class _Layout:
     def blocks(self) -> Iterator[list[Line]]:
         block = self._lines[:1]
         for line, following in pairwise(self._lines):
-            if not self._runs_on(line, following):
+            if not self._runs_on(line, following, self._opens_item(block[0])):
                 yield block
                 block = []
             block.append(following)
         yield block
 
-    def _runs_on(self, line: Line, following: Line) -> bool:
+    def _runs_on(self, line: Line, following: Line, in_list: bool) -> bool:
         if self.is_row(line) or self.is_row(following):
             return False
         if abs(line.size - following.size) > 0.08 * line.size:
@@ -124,12 +134,14 @@ class _Layout:
         step, full = _step(line, following), self._is_full(line, following)
         open_end = line.text.endswith((",", "-", "=")) or line.text.split()[-1] in LINKING_WORDS
         if BULLET.match(following.text) or NUMBERED.match(following.text):
-            return full and open_end and step < 1.2 * self._spacing
+            # Unless it is the “s.” of a measurement, or a minus sign.
+            unfinished = open_end or not (ended or in_list or line.text.endswith(":"))
+            return full and unfinished and step < 1.2 * self._spacing
         if step > 1.2 * self._spacing:
             return not ended and lower and (full or open_end)
         if step <= 0:  # a new page or column
             return not ended and (full or open_end)
-        if ended and following.left > line.left + line.size and not self._opens_item(line):
+        if ended and following.left > line.left + line.size and not in_list:
             return False
         return full or (not ended and open_end)
 

@@ -7,6 +7,7 @@ from labcoder.domain.documents import Language
 
 _SHORTEST_PART = 3
 _LONGEST_WORD = 60
+_ENDINGS = ("ich", "lich", "isch", "etisch", "ell", "iell", "ig", "iv", "ene", "ierte", "ale")
 _SHORTEST_SLIP = 7
 _LETTERS = "abcdefghijklmnopqrstuvwxyzäöüß"
 
@@ -24,6 +25,12 @@ def is_word(word: str, language: Language) -> bool:
     if language is Language.GERMAN:
         return lower in lemmas or lower.capitalize() in lemmas
     return lemmas.get(lower, "").islower()
+
+
+def is_clipped(word: str, language: Language) -> bool:
+    """Whether it is no word as it stands, but a German adjective without its ending: “tatsächl”."""
+    lemmas = _lemmas(language) if language is Language.GERMAN else {}
+    return word.islower() and word not in lemmas and any(word + end in lemmas for end in _ENDINGS)
 
 
 def is_proper_noun(word: str) -> bool:

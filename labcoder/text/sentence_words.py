@@ -32,6 +32,20 @@ OPENERS = {
 # Likely to start a sentence even in lower case.
 SURE_OPENERS = _words("i it our the then this we danach dann ich wir")
 
+# The same without a space before them. None is also the end of a web address or a file's name.
+UNSPACED_OPENERS = (SURE_OPENERS - {"it"}) | _words("""
+    after also and because but there they when aber außerdem deshalb und weil
+""")
+
+# After a period these show that the word before it was shortened: "prop. to", "spec. heat".
+CONTINUATIONS = _words("""
+    are due has is of or per than to was were
+    ist oder sind war
+""")
+
+# What follows one of these is a value, and no ordinal or initial: "The result is 4."
+COPULAS = _words("= ≈ equals got is was were beträgt betrug ergab ergibt ist war")
+
 # A line that stops at one of these is unfinished. Most German prepositions are missing because
 # they also end sentences, as verb particles.
 LINKING_WORDS = _words("""
@@ -43,7 +57,7 @@ LINKING_WORDS = _words("""
 # These stand before what they qualify, so they do not end a sentence.
 LEADING_ABBREVIATIONS = {
     Language.ENGLISH: _words("approx appr aprox ca cf dr e.g eg i.e ie mr mrs prof viz vs w.r.t"),
-    Language.GERMAN: _words("bspw bzgl bzw ca d.h dr evtl ggf inkl prof sog vgl vs z.b zzgl"),
+    Language.GERMAN: _words("bspw bzgl bzw ca d.h dr evtl fr ggf hr inkl prof sog vgl vs z.b zzgl"),
 }
 
 # These end a sentence only when the next word shows it.
@@ -54,12 +68,14 @@ ABBREVIATIONS = {
         fig figs freq grav horiz incl init lin mag max meas min misc mol neg no nos num obs orig pg
         pos pp pred prev prob pt pts qty ref refs rel resp sec sect secs sig soln sq st stat std
         stdev sys syst tab temp theo theor tot unc uncert val vel vert vol wt
+        acc ans cal comp cont dec grad inc mod pend perp prop rad rep res sep
+        ga kin sim sol spec var
     """),
     Language.GERMAN: _words("""
         abb abh abs abschn abw allg anh anm anz aufg bd beschl bsp chem def durchschn eig einschl
         el elektr entspr etc exp ff gem ges geschw ggü gl grav hrsg insb insg kap kin konst konz
         lin lit lt magn math max mech min mind mio mittl mögl mrd neg nr od opt phys pos pot
-        prakt prop quadr rel resp sek spez stat std syst tab temp theor therm ugf ungef urspr usw
+        potent prakt prop quadr rel resp sek spez stat std syst tab temp theor therm ugf ungef urspr usw
         verm versch vol wg zus zw
     """),
 }
@@ -74,7 +90,7 @@ UNITS = _words("""
 AFTER_MEASURES = _words("""
     above ago and apart at away before behind below between by deep each for from high in into is
     later long longer of off on or per tall than thick to was wide with
-    bis breit entfernt gewartet hoch lang oder pro später und
+    bis breit den die entfernt gewartet hoch lang oder pro später und
 """)
 
 # "Table 2." ends a sentence, unless it opens a caption.

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from labcoder.domain.documents import Language
 from labcoder.text import sentence_words as words
+from labcoder.text.lexicon import is_clipped, is_word
 from labcoder.text.lines import join_wrapped
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ _ITEM_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*[a-z]?|[A-Za-z]|[IVX]{1,4}|[ivx
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}")
 _DAY_AND_MONTH = re.compile(r"[0-3]?\d\.(?:0?[1-9]|1[0-2])")
 _ADDRESS = re.compile(r"://|www\.|@|\\")
+_SYMBOL_AS_SUBJECT = re.compile(r" [^\W\d] (?:=|[a-z]+(?:s|ed|t)\b)")
 _VOWEL = re.compile(r"[aeiouyäöü]")
 
 
@@ -84,6 +86,7 @@ class _Place:
             word in words.ABBREVIATIONS[self.language]
             or _DOTTED.fullmatch(word) is not None
             or (clipped and len(word) > 1 and not _VOWEL.search(word))
+            or (len(word) > 3 and is_clipped(self.word, self.language))
         )
 
 
@@ -140,7 +143,7 @@ def _ends_without_space(mark: str, place: _Place) -> bool:
     whole_word = len(word) > 2 and word[-2:].isalpha() and not place.is_abbreviation
     if following.islower():
         # "it" is also the end of a web address.
-        return whole_word and following in words.SURE_OPENERS - {"it"}
+        return whole_word and following in words.UNSPACED_OPENERS
     return following.istitle() and (whole_word or place.is_unit or word.endswith(")"))
 
 
@@ -161,6 +164,8 @@ def _period_ends_sentence(place: _Place, *, lower_case_start: bool) -> bool | No
     if place.language is Language.GERMAN and _DAY_AND_MONTH.fullmatch(word):
         return False
     if following.islower():
+        if is_word(word, place.language) and following not in words.CONTINUATIONS:
+            return True
         # Amid capitalised sentences, a short unknown word is more likely an abbreviation.
         return lower_case_start or place.opener_follows or len(word) > 6 or not word.isalpha()
     if following[:1].islower() or word.lower() in words.PLAIN_WORDS or word[-1:].isdecimal():
@@ -181,7 +186,7 @@ def _is_label(place: _Place) -> bool:
     """Whether the period closes the number of a list item or a caption."""
     if not _ITEM_NUMBER.fullmatch(place.word):
         return False
-    opens_list = place.word == "1" and place.previous.endswith(":")
+    opens_list = place.word in ("1", "a") and place.previous.endswith(":")
     is_caption = len(place.before) == 2 and place.previous.lower().rstrip(".") in words.LABELS
     return len(place.before) == 1 or opens_list or is_caption
 
@@ -210,6 +215,9 @@ def _abbreviation_ends_sentence(place: _Place) -> bool | None:
 
 def _letter_ends_sentence(place: _Place) -> bool | None:
     """A variable can end a sentence; an initial or a part of "u. a." cannot."""
+    is_value = place.previous in words.COPULAS and place.word.isupper()
+    if _SYMBOL_AS_SUBJECT.match(place.after) or (is_value and place.following.istitle()):
+        return len(place.following) > 1 or place.after[2:3] != "."
     if place.following.islower():
         return _sure_opener_follows(place)
     # German names a quantity before its symbol: "die Höhe h".
@@ -221,9 +229,9 @@ def _letter_ends_sentence(place: _Place) -> bool | None:
 def _number_ends_sentence(place: _Place) -> bool | None:
     if _is_ordinal(place):
         return False
-    labelled = place.previous.lower().rstrip(".") in words.LABELS or place.previous in {"=", "≈"}
+    labelled = place.previous.lower().rstrip(".") in words.LABELS or place.previous in words.COPULAS
     if place.following.islower():
-        return _sure_opener_follows(place) or place.previous == "="
+        return _sure_opener_follows(place) or place.previous in words.COPULAS
     return labelled or None
 
 

@@ -11,7 +11,10 @@ from labcoder.domain.phrases import count
 from labcoder.domain.progress import OnProgress
 from labcoder.study import backups, runs
 from labcoder.study.erasure import run_marks
+from labcoder.study.scoring import adaptations
 from labcoder.study.store import Change, Study
+from labcoder.workflows.away import erase_jobs
+from labcoder.workflows.runs import learned_from
 from labcoder.workflows.snapshots import Snapshot
 
 
@@ -32,9 +35,9 @@ class Erased:
 
 
 def models(study: Study) -> list[Model]:
-    return [
-        Model(run.id, run.name, frozenset(d for t in run.trials for d in t.training + t.validation))
-        for run in runs.runs(study)
+    found = [Model(run.id, run.name, frozenset(learned_from(run))) for run in runs.runs(study)]
+    return found + [
+        Model(base.id, base.name, frozenset(base.documents)) for base in adaptations(study).values()
     ]
 
 
@@ -81,7 +84,7 @@ def erase_everywhere(
         _delete(folder)
     study.announce(Change.RUNS)
     lost = f"Deleted {count(len(unfinished), 'unfinished training')} that had read the old text."
-    return [lost] if unfinished else []
+    return [lost] * bool(unfinished) + (erase_jobs(study, documents) if documents else [])
 
 
 def check_idle(study: Study) -> None:
