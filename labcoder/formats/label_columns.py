@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from labcoder.domain.codes import NO, PRESENCE_LEVELS, YES, CodeKind
@@ -18,7 +18,10 @@ MARKS = dict.fromkeys(("1", "yes", "y", "ja", "j", "true", "wahr", *_CROSSES), Y
 MARKS |= dict.fromkeys(("0", "no", "n", "nein", "false", "falsch"), NO)
 _MISSING = ("", "na", "n/a", "#n/a", "#nv", "nan")
 _ERROR = re.compile(r"#(?:[a-z/0_]{3,12}[!?]|spill|calc)|err:\d{3}")
-MEANINGS = ("yes", "no", "unread")
+_TOLD_YES, _TOLD_NO = "Told yes", "Told no"
+"""In the place of unknown marks. No cell has such a key, since keys are in lower case."""
+MEANINGS = {"yes": _TOLD_YES, "no": _TOLD_NO, "unread": "na"}
+_KNOWN = MARKS | {_TOLD_YES: YES, _TOLD_NO: NO}
 
 
 class UnknownMark(UserError):
@@ -44,16 +47,18 @@ class LabelColumn:
         """Whether a coder's blank means no: the column never says no, or she uses crosses."""
         if self.code.kind is not CodeKind.PRESENCE:
             return False
-        said = set(self.levels) - {None}
-        own = {self.keys[row] for row in rows if self.levels[row]}
+        said = {own for own, key in zip(self.levels, self.keys, strict=True) if key != _TOLD_NO}
+        said -= {None}
+        own = {self.keys[row] for row in rows if self.levels[row]} - {_TOLD_NO, _TOLD_YES}
         never_no = PRESENCE_LEVELS[NO] not in said and (bool(said) or all_coded)
         return never_no or bool(own and own <= set(_CROSSES))
 
 
-def guess_kind(cells: Sequence[str]) -> CodeKind:
+def guess_kind(cells: Sequence[str], marks: Collection[str] = ()) -> CodeKind:
     """A column that is mostly marks is yes/no, so that a stray value in it is asked about."""
     keys = {cell: level_key(cell) for cell in set(cells)}
-    values = [keys[cell] for cell in cells if keys[cell] not in _MISSING]
+    unsaid = {*_MISSING, *map(level_key, marks)}
+    values = [keys[cell] for cell in cells if keys[cell] not in unsaid]
     others = [value for value in values if value not in MARKS]
     numbered = all(map(is_number, values))
     crosses = set(values) - set(others) == {"x"}
@@ -70,20 +75,21 @@ def read_labels(
     marks: Mapping[str, str] | None = None,
 ) -> LabelColumn:
     name, cells = sheet.columns[sheet.find(column)], sheet.cells(column)
-    meanings = {level_key(k): "na" if v == "unread" else v for k, v in (marks or {}).items()}
+    kind = kind or guess_kind(cells, marks or ())
+    told = marks if marks and kind is CodeKind.PRESENCE else {}
+    meanings = {level_key(mark): MEANINGS[meaning] for mark, meaning in told.items()}
     keyed = {cell: meanings.get(level_key(cell), level_key(cell)) for cell in set(cells)}
     keys = [keyed[cell] for cell in cells]
-    kind = kind or guess_kind(keys)
     if kind is CodeKind.PRESENCE:
         levels: Sequence[str] = PRESENCE_LEVELS
-        known = {mark: PRESENCE_LEVELS[level] for mark, level in MARKS.items()}
+        known = {mark: PRESENCE_LEVELS[level] for mark, level in _KNOWN.items()}
         advice = (
             "is neither yes (1, x, yes) nor no (0, no). Say what it means, correct the cell, or "
             "import the column as a category"
         )
     else:
         if kind is CodeKind.CATEGORY:
-            levels = _categories([c for c in cells if keyed[c] == level_key(c)])
+            levels = _categories(cells)
             advice = ""
         elif declared:
             levels = _categories(declared, keep_order=True)
@@ -108,7 +114,7 @@ def read_labels(
 
 def holds_only_marks(cells: Sequence[str]) -> bool:
     said = {MARKS.get(key) for key in map(level_key, set(cells)) if key not in _MISSING}
-    return said == {YES}
+    return said - {None} == {YES}
 
 
 def _categories(cells: Sequence[str], keep_order: bool = False) -> list[str]:

@@ -26,7 +26,7 @@ def without_furniture(pages: Sequence[tuple[float, list[Line]]]) -> tuple[list[l
         found = {}
         for top in (True, False):
             outer = sorted(lines, key=lambda line: line.baseline, reverse=top)[:4]
-            for count, (line, inner) in enumerate(zip(outer, [*outer[1:], None], strict=True), 1):
+            for count, (line, inner) in enumerate(zip(outer, [*outer[1:], None], strict=False), 1):
                 place = line.baseline / height
                 if not (place > 1 - _MARGIN if top else place < _MARGIN):
                     break

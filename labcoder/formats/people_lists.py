@@ -20,7 +20,8 @@ _TITLES = {
     "whole": rf"{_WHO}?(?:full|display|vollstandiger)?(?:names?|namen)|{_WHO}|person|roster",
     "id": r".*(?:id|mail(?:address|adresse)?|login|matrikel\w*|kennung)|id\w*|(?:user|benutzer)\w*"
     rf"|{_WHO}(?:number|no|nr|nummer)|(?:file|datei)(?:name)?|document|dokument|respondent",
-    "consent": r".*(?:consent|einwillig|einverst|zustimm|agree|permission|optin).*",
+    "consent": r"(?!.*(?:refus|withdr|declin|widerr)|no|kein|not|dis)"
+    r".*(?:consent|einwillig|einverst|zustimm|agree|permission|optin).*",
 }
 _NOT_PEOPLE = ("pointspossible", "studenttest", "teststudent")
 """Rows that Canvas adds to a gradebook."""
@@ -31,6 +32,7 @@ _ANSWERS = {
         ("", "na", "n/a", "-", "declined", "refused", "withdrawn", "widerrufen"), False
     ),
 }
+_SAID = _ANSWERS.keys() - {"", "na", "n/a", "-", "1"}
 
 
 def read_people(path: Path, consent: bool = False) -> tuple[Person, ...]:
@@ -87,13 +89,15 @@ def _answers(path: Path, kinds: Sequence[str], rows: Sequence[Row]) -> int | Non
 
     width = max((len(row.cells) for row in rows), default=0)
     titled = [index for index, kind in enumerate(kinds) if kind == "consent"]
-    marked = [n for n in range(1, width) if any(cells(n)) and set(cells(n)) <= _ANSWERS.keys()]
-    marked = [index for index in marked if not kinds[index:] or not kinds[index]]
-    found = [index for index in titled if index in marked or set(cells(index)) <= _ANSWERS.keys()]
-    if len(found) > 1 or (not titled and marked and (kinds or len(marked) > 1)):
+    untitled = (index for index in range(1, width) if not kinds[index:] or not kinds[index])
+    marked = [index for index in untitled if set(cells(index)) & _SAID]
+    found = [index for index in titled if set(cells(index)) <= _ANSWERS.keys()]
+    # Without a header, one column of yes and no beside the names can only mean consent.
+    plain_list = not kinds and len(marked) == 1 and set(cells(marked[0])) <= _ANSWERS.keys()
+    if len(found) > 1 or (marked and not titled and not plain_list):
         raise UserError(
             f"{path.name}: it is not clear which column says who consents. Call that column "
-            "“consent”, and remove other columns of yes and no."
+            "“consent”, with yes or no in it, and remove other columns of yes and no."
         )
     if titled and not found:
         row, said = next(

@@ -1,11 +1,13 @@
 """Writing tables that a spreadsheet program shows as they are."""
 
 import csv
-import io
+import itertools
 import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-
-import xlsxwriter
+from typing import Any
 
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.progress import OnProgress, ignore_progress
@@ -22,29 +24,43 @@ def check_table_name(path: Path) -> None:
 
 
 def write_table(path: Path, table: Table, on_progress: OnProgress = ignore_progress) -> None:
+    """Row by row, so that a table need not fit into memory."""
     check_table_name(path)
-    is_csv = path.suffix.lower() == ".csv"
-    write_file(path, _csv(table) if is_csv else _xlsx(table, on_progress))
+    with _replacing(path) as partial:
+        (_csv if path.suffix.lower() == ".csv" else _xlsx)(partial, table, on_progress)
 
 
 def write_file(path: Path, content: bytes, private: bool = False) -> None:
-    """An older file is replaced only once the new one is whole. A private one is its owner's."""
+    """A private one is its owner's."""
+    with _replacing(path, private) as partial:
+        partial.write_bytes(content)
+
+
+@contextmanager
+def _replacing(path: Path, private: bool = False) -> Iterator[Path]:
+    """An older file is replaced only once the new one is whole."""
     partial = path.with_name(f".{path.name}.partial")
     with explained_file_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.touch(0o600 if private else 0o666)
-            partial.write_bytes(content)
+            yield partial
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
 
 
-def _csv(table: Table) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_guarded, row) for row in (table.header, *table.rows))
+def _rows(table: Table, on_progress: OnProgress) -> Iterator[Sequence[Cell]]:
+    for number, row in enumerate(itertools.chain([table.header], table.rows)):
+        if number % 1000 == 0:
+            on_progress(number / (len(table.rows) + 1))
+        yield row
+
+
+def _csv(path: Path, table: Table, on_progress: OnProgress) -> None:
     # Without the byte order mark Excel garbles umlauts.
-    return text.getvalue().encode("utf-8-sig")
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows(map(_guarded, row) for row in _rows(table, on_progress))
 
 
 def _guarded(cell: Cell) -> Cell:
@@ -52,17 +68,24 @@ def _guarded(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def _xlsx(table: Table, on_progress: OnProgress) -> bytes:
+def _xlsx(path: Path, table: Table, on_progress: OnProgress) -> None:
+    import xlsxwriter  # Slow to import.
+
     if len(table.rows) >= _EXCEL_ROWS:
         raise UserError("The table has more rows than an Excel sheet can hold. Export it as CSV.")
-    content = io.BytesIO()
-    # In memory, or the text would pass through the system's folder for temporary files.
-    workbook = xlsxwriter.Workbook(content, {"in_memory": True})
-    sheet = workbook.add_worksheet()
-    bold = workbook.add_format({"bold": True})
-    for number, row in enumerate((table.header, *table.rows)):
-        if number % 1000 == 0:
-            on_progress(number / (len(table.rows) + 1))
+    # Beside the file, or the text would pass through the system's folder for temporary files.
+    with tempfile.TemporaryDirectory(prefix=path.name, dir=path.parent) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch}
+        try:
+            with xlsxwriter.Workbook(path, options) as workbook:
+                _fill(workbook, table, on_progress)
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+
+
+def _fill(workbook: Any, table: Table, on_progress: OnProgress) -> None:
+    sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+    for number, row in enumerate(_rows(table, on_progress)):
         for column, cell in enumerate(row):
             if isinstance(cell, str) and len(cell) > _EXCEL_CHARACTERS:
                 raise UserError("A text is longer than an Excel cell can hold. Export it as CSV.")
@@ -70,9 +93,8 @@ def _xlsx(table: Table, on_progress: OnProgress) -> bytes:
                 sheet.write_number(number, column, cell)
             elif cell:
                 sheet.write_string(number, column, cell, None if number else bold)
-    for column, cells in enumerate(zip(table.header, *table.rows[:200], strict=True)):
+    top = itertools.islice(table.rows, 200)
+    for column, cells in enumerate(zip(table.header, *top, strict=True)):
         longest = max(len(cell) if isinstance(cell, str) else 8 for cell in cells)
         sheet.set_column(column, column, min(longest + 2, 80))
     sheet.freeze_panes(1, 0)
-    workbook.close()
-    return content.getvalue()

@@ -38,11 +38,17 @@ class Layout:
 
     def rows_of(self, segments: Ints) -> Ints:
         """-1 for a segment that is not in the study."""
-        return positions(segments, self.segments)
+        return positions(segments, self.segments, self._order)
 
     def within(self, documents: Iterable[int]) -> Flags:
         """The counted segments of some documents."""
-        return self.counted & np.isin(self.documents, np.fromiter(documents, np.int64))
+        starts = np.flatnonzero(np.diff(self.documents, prepend=-1))
+        chosen = positions(self.documents[starts], np.fromiter(documents, np.int64)) >= 0
+        return self.counted & np.repeat(chosen, np.diff(starts, append=len(self)))
+
+    @cached_property
+    def _order(self) -> Ints:
+        return np.argsort(self.segments, kind="stable")
 
     @cached_property
     def spans(self) -> dict[int, slice]:
@@ -67,15 +73,39 @@ def documents(study: Study) -> dict[int, Document]:
 
 @cached(Change.DOCUMENTS | Change.SETTINGS)
 def layout(study: Study) -> Layout:
-    rule = settings(study)
-    rows = study.query(
-        "SELECT segment.id, document, ifnull(item, 0), "
-        "origin NOT IN (SELECT value FROM json_each(?)) "
-        f"AND text NOT IN (SELECT value FROM json_each(?)) {_IN_READING_ORDER}",
-        *(json.dumps(rule.left_out), json.dumps(rule.left_out_texts)),
+    # A row for each segment would take most of the time that a large study needs to open.
+    runs = study.query(
+        "SELECT id, (SELECT ifnull(group_concat(id), '') FROM (SELECT id FROM segment "
+        "WHERE document = live_document.id ORDER BY position)) FROM live_document ORDER BY number"
     )
-    ids, owners, items, counted = np.array(rows, dtype=np.int64).reshape(-1, 4).T
-    return Layout(ids, owners, items, counted.astype(bool))
+    each = [np.fromstring(own, np.int64, sep=",") for _, own in runs]
+    ids = np.concatenate([np.empty(0, np.int64), *each])
+    owners = np.repeat(np.array([id_ for id_, _ in runs], np.int64), list(map(len, each)))
+
+    def numbers(sql: str, *values: object) -> Ints:
+        (text,) = study.query(sql, *values)[0]
+        return np.fromstring(text or "", np.int64, sep=",")
+
+    # All that `live_segment` leaves out.
+    live = (
+        positions(
+            ids,
+            numbers(
+                "SELECT group_concat(id) FROM (SELECT id FROM segment WHERE action IN undone "
+                "UNION SELECT old FROM recut WHERE action NOT IN undone)"
+            ),
+        )
+        < 0
+    )
+    ids, owners, rule = ids[live], owners[live], settings(study)
+    left_out = numbers(
+        "SELECT group_concat(id) FROM segment WHERE origin IN (SELECT value FROM json_each(?)) "
+        "OR (? AND text IN (SELECT value FROM json_each(?)))",
+        *(json.dumps(rule.left_out), bool(rule.left_out_texts), json.dumps(rule.left_out_texts)),
+    )
+    answers = numbers("SELECT group_concat(id || ',' || item) FROM segment WHERE item NOT NULL")
+    items = np.append(answers[1::2], 0)[positions(ids, answers[::2])]
+    return Layout(ids, owners, items, positions(ids, left_out) < 0)
 
 
 def texts(study: Study) -> list[str]:
@@ -118,11 +148,15 @@ def all_attributes(study: Study) -> list[str]:
 
 def attribute_values(study: Study, name: str) -> list[str]:
     """For each row of the layout, the segment's value, else its document's, else ""."""
-    owners = documents(study)
-    return [
-        (own != "{}" and json.loads(own).get(name)) or owners[owner].attributes.get(name, "")
-        for owner, own in study.query(f"SELECT document, attributes {_IN_READING_ORDER}")
-    ]
+    owners, rows, values = documents(study), layout(study), list[str]()
+    for id_, span in rows.spans.items():
+        values += [owners[id_].attributes.get(name, "")] * (span.stop - span.start)
+    own = study.query("SELECT id, attributes FROM segment WHERE attributes != '{}'")
+    places = rows.rows_of(np.array([id_ for id_, _ in own], np.int64)).tolist()
+    for row, (_, attributes) in zip(places, own, strict=True):
+        if row >= 0 and (value := json.loads(attributes).get(name)):
+            values[row] = value
+    return values
 
 
 def add_document(

@@ -55,6 +55,7 @@ def id_expression(pattern: str) -> re.Pattern[str]:
             raise UserError(f"“{pattern}” is no pattern for student ids. {advice}")
         source = "".join(_WILD.get(sign) or re.escape(sign) for sign in source)
     try:
+        re.compile(source)
         alone = rf"(?<![^\W_])(?<!\d[.,])(?:{source.lstrip('^').rstrip('$')})(?![^\W_]|[.,]\d)"
         expression = re.compile(alone, re.IGNORECASE)
     except (re.error, OverflowError) as error:

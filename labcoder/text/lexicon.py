@@ -8,6 +8,8 @@ from labcoder.domain.documents import Language
 _SHORTEST_PART = 3
 _LONGEST_WORD = 60
 _ENDINGS = ("ich", "lich", "isch", "etisch", "ell", "iell", "ig", "iv", "ene", "ierte", "ale")
+_NOUN_ENDINGS = ("", "e", "n", "en", "es", "er", "nen", "se")
+_UMLAUTS = str.maketrans("aouAOU", "äöüÄÖÜ")
 _SHORTEST_SLIP = 7
 _LETTERS = "abcdefghijklmnopqrstuvwxyzäöüß"
 
@@ -25,6 +27,17 @@ def is_word(word: str, language: Language) -> bool:
     if language is Language.GERMAN:
         return lower in lemmas or lower.capitalize() in lemmas
     return lemmas.get(lower, "").islower()
+
+
+def is_common(word: str, language: Language) -> bool:
+    """Stricter than `is_word`: a German noun must have a form that no name has, such as a plural."""
+    lemmas, noun = _lemmas(language), word.capitalize()
+    if language is not Language.GERMAN or noun not in lemmas or word.lower() in lemmas:
+        return is_word(word, language)
+    mutated = (noun[:n] + noun[n].translate(_UMLAUTS) + noun[n + 1 :] for n in range(len(noun)))
+    forms = (stem + end for stem in {noun, *mutated} for end in _NOUN_ENDINGS)
+    inflected = lemmas[noun] not in (noun, noun.removesuffix("s"))
+    return inflected or any(form != noun and lemmas.get(form) == noun for form in forms)
 
 
 def is_clipped(word: str, language: Language) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from labcoder.domain.documents import Language
 from labcoder.domain.people import Ground
 from labcoder.text import name_words as words
-from labcoder.text.lexicon import is_compound, is_proper_noun, is_slip, is_word
+from labcoder.text.lexicon import is_common, is_compound, is_proper_noun, is_slip, is_word
 from labcoder.text.name_words import WORD, plain
 from labcoder.text.placeholders import PLACEHOLDER
 from labcoder.text.sentence_words import LABELS, OPENERS
@@ -103,6 +103,8 @@ def _ground(
     if not english:
         if is_proper_noun(word) and (acts or not known or accompanies):
             return Ground.UNKNOWN
+        if known and (accompanies or (starts and acts)) and not is_common(word, language):
+            return Ground.PLACE
         known = known or is_word(word, Language.ENGLISH) or is_compound(word, language)
     if known or (starts and not (acts or not following.islower() or is_proper_noun(word))):
         return None

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from labcoder.domain.documents import Language
 from labcoder.domain.people import Person
 from labcoder.text import name_words as words
-from labcoder.text.lexicon import is_word
+from labcoder.text.lexicon import is_common, is_word
 from labcoder.text.name_words import WORD, plain, spellings
 from labcoder.text.placeholders import Placeholder, Span
 
@@ -25,7 +25,7 @@ def is_also_word(name: str, language: Language) -> bool:
         return True
     if key in words.USUAL_NAMES:
         return False
-    return key in words.NOT_PEOPLE or is_word(name, language) or is_word(key, language)
+    return key in words.NOT_PEOPLE or is_common(name, language) or is_common(key, language)
 
 
 class Roster:
@@ -73,7 +73,8 @@ class Roster:
         if len(parts) > 1:
             # As in logins and file names: annaschmidt, schmidtanna, aschmidt.
             first, last = parts[0], parts[-1]
-            for a, b in (*pairs, (first, last), (last, first), (first[0], last)):
+            initials = (first[0], last), (last[0], first)
+            for a, b in (*pairs, (first, last), (last, first), *initials):
                 for joined in map("".join, product(spellings(a), spellings(b))):
                     if len(joined) > 5 and not is_also_word(joined, self._language):
                         self._bearers[joined].add(number)

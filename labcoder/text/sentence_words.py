@@ -39,7 +39,7 @@ UNSPACED_OPENERS = (SURE_OPENERS - {"it"}) | _words("""
 
 # After a period these show that the word before it was shortened: "prop. to", "spec. heat".
 CONTINUATIONS = _words("""
-    are due has is of or per than to was were
+    are due energy has is of or per than to was were
     ist oder sind war
 """)
 

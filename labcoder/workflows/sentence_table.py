@@ -1,8 +1,9 @@
 """All sentences and labels as one table."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,19 +19,33 @@ from labcoder.workflows.outputs import outputs
 from labcoder.workflows.runs import trained_codes
 
 
+class _Rows(Sequence[Sequence[Cell]]):
+    """The text is read a document at a time, so the study must stay open."""
+
+    def __init__(self, study: Study, others: Sequence[Sequence[Cell]]) -> None:
+        self._study, self._others = study, others
+
+    def __len__(self) -> int:
+        return len(documents.layout(self._study))
+
+    def __iter__(self) -> Iterator[Sequence[Cell]]:
+        study, items = self._study, codebook.items(self._study)
+        for id_, span in documents.layout(study).spans.items():
+            name, others = documents.documents(study)[id_].name, [c[span] for c in self._others]
+            for own, *cells in zip(documents.segments(study, id_), *others, strict=True):
+                item = [items[own.item].name if own.item else None] * bool(items)
+                yield (name, own.position, own.origin.value, own.text, *item, *cells)
+
+    def __getitem__(self, index: Any) -> Any:
+        return list(self)[index]
+
+
 def sentence_table(study: Study) -> Table:
     """Every segment in reading order, with its attributes, labels and models' outputs."""
-    segments, owners = documents.segments(study), documents.documents(study)
-    codes, items = list(codebook.codes(study).values()), codebook.items(study)
-    columns: list[tuple[str, Sequence[Cell]]] = [
-        ("document", [owners[segment.document].name for segment in segments]),
-        ("position", [segment.position for segment in segments]),
-        ("origin", [segment.origin.value for segment in segments]),
-        ("text", [segment.text for segment in segments]),
-    ]
-    if items:
-        columns.append(("item", [items[s.item].name if s.item else None for s in segments]))
-    reserved = {fold(name) for name, _ in columns} | {fold(code.name) for code in codes}
+    codes, rows = list(codebook.codes(study).values()), documents.layout(study)
+    header = ["document", "position", "origin", "text", *["item"] * bool(codebook.items(study))]
+    columns: list[tuple[str, Sequence[Cell]]] = []
+    reserved = set(header) | {fold(code.name) for code in codes}
     for name in documents.all_attributes(study):
         title = f"{name} (attribute)" if fold(name) in reserved else name
         columns.append((title, documents.attribute_values(study, name)))
@@ -43,7 +58,7 @@ def sentence_table(study: Study) -> Table:
     for run in runs(study):
         for code in trained_codes(study, [run]):
             found = outputs(study, run, code)
-            chances, decisions = found.for_rows(documents.layout(study))
+            chances, decisions = found.for_rows(rows)
             # For more than two levels, the chance of the one that was chosen.
             values = chances[:, 1] if len(found.levels) == 2 else chances.max(axis=1)
             rounded = [None if np.isnan(value) else value for value in values.round(6).tolist()]
@@ -52,11 +67,10 @@ def sentence_table(study: Study) -> Table:
             columns.append((f"{code.name} ({run.name} output)", rounded))
     if placed := samples.placements(study):
         sides = {document: placement.side.value for document, placement in placed.items()}
-        columns.append(("side", [sides.get(segment.document) for segment in segments]))
-    header: list[str] = []
+        columns.append(("side", [sides.get(document) for document in rows.documents.tolist()]))
     for name, _ in columns:
         header.append(unused_name(name, set(map(fold, header))))
-    return Table(header, list(zip(*(cells for _, cells in columns), strict=True)))
+    return Table(header, _Rows(study, [cells for _, cells in columns]))
 
 
 def _cells(code: Code, labels: Ints) -> list[Cell]:

@@ -15,6 +15,9 @@ ENGLISH = {
     "missing space": "The cart stopped.|We got 4.5.|This is high.|Friction did it.",
     "lower-case start": "we redid it 3 times. |results below. |looks ok",
     "lower-case symbol": "R^2 = 0.998. |v rises to 3.0 m/s. |t' is small.",
+    "lower case after a short word": "The lid came off. |water went up. |It is prop. to mass.",
+    "symbol as subject": "The slope is k. |k depends on it. |The unit is V. |Ohm said so.",
+    "lettered list": "Steps: a. zero it. |b. weigh the cup.",
     "questions": "Is it linear? |not really! |why not?",
     "abbreviations": "Round the displ. to 3 sig. figs. |The rest is noise.",
     "leading abbreviation": "Force vs. Extension is straight, e.g. The Hooke plot.",
@@ -38,6 +41,8 @@ GERMAN = {
     "mehrteilige Abkürzung": "Das liegt i. d. R. v. a. an Luft, z.B. Wind. |Reibung ist egal.",
     "Formelzeichen": "Wir messen die Höhe h. |Fehler gibt es an Punkt A. |Punkt B passt.",
     "klein": "wert zu hoch. |nochmal messen. |evtl. sensor kaputt",
+    "gekürztes Adjektiv": "Die tatsächl. Länge und die physikal. Größe fehlen. |Eisen sinkt.",
+    "Wert vor Nomen": "Die Steigung beträgt 3. |Fehler sind klein.",
     "Zitat": "Sie rief: „Halt. Noch einmal.“ |Wir hielten an.",
 }
 

@@ -110,20 +110,21 @@ def test_the_same_id_and_answer_in_another_semester_is_another_document(study):
 
 def test_a_refused_import_leaves_the_study_as_it_was(study):
     import_rows(study, coded_rows(2))
-    before = sentence_table(study)
+    before = list(sentence_table(study).rows)
     rows = [{"text": "New.", "coder": "Other", "extra": 1, "more": "blue"}]
     with pytest.raises(UserError, match="is a presence code"):
         import_rows(study, rows, codes={"extra": None, "more": CodeKind.CATEGORY})
-    assert (sentence_table(study), len(codes(study)), len(coders(study))) == (before, 1, 1)
+    assert list(sentence_table(study).rows) == before
+    assert (len(codes(study)), len(coders(study))) == (1, 1)
 
 
 def test_an_import_can_be_undone_and_redone(study):
     import_rows(study, coded_rows(2), coded_by="Second")
-    before = sentence_table(study)
+    before = list(sentence_table(study).rows)
     study.undo()
     assert (documents(study), codes(study), len(coders(study))) == ({}, {}, 1)
     study.redo()
-    assert sentence_table(study) == before
+    assert list(sentence_table(study).rows) == before
 
 
 def test_attributes_come_from_folders_and_names(study, notes):

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QSplitter, QWidget
 
 from labcoder.domain.phrases import count
+from labcoder.domain.tables import Table
 from labcoder.formats.document_files import SUFFIXES
 from labcoder.study.documents import documents, layout
 from labcoder.study.guesses import unsearched
@@ -138,7 +139,12 @@ class DocumentsPage(Page):
             )
             return
         self.show_body()
-        self._ids, table = document_table(self.study, self.search.text())
+        search = self.search.text()
+        self.think(lambda study: document_table(study, search), self._show)
+
+    def _show(self, listed: tuple[list[int], Table]) -> None:
+        everyone = documents(self.study)
+        self._ids, table = listed
         self.table.show_table(table)
         rows, drawn = layout(self.study), len(sample(self.study))
         total = f"{count(len(everyone), 'document')}, {count(int(rows.counted.sum()), 'sentence')}"
@@ -204,7 +210,8 @@ class DocumentsPage(Page):
         WithdrawDialog(self, self.desk, self._selected()).open()
 
     def _selected(self) -> list[int]:
-        return [self._ids[index.row()] for index in self.table.selectionModel().selectedRows()]
+        chosen = (self._ids[index.row()] for index in self.table.selectionModel().selectedRows())
+        return [id_ for id_ in chosen if id_ in documents(self.study)]
 
     def _show_text(self) -> None:
         chosen = self._selected()[:1]
