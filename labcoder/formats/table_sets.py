@@ -35,7 +35,10 @@ def arrange(sheets: Sequence[Sheet], columns: Columns) -> list[Mapped]:
             name: [c for sheet in sheets if sheet.has(name) for c in _cells(sheet, columns, name)]
             for name in columns.codes
         }
-        kinds = {name: kind or guess_kind(cells[name], columns.marks) for name, kind in columns.codes.items()}
+        kinds = {
+            name: kind or guess_kind(cells[name], columns.marks)
+            for name, kind in columns.codes.items()
+        }
         marked = frozenset(name for name in cells if holds_only_marks(cells[name]))
         columns = replace(columns, codes=kinds, marked=marked)
     coders = _coders(sheets, columns)

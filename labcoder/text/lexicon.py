@@ -30,7 +30,7 @@ def is_word(word: str, language: Language) -> bool:
 
 
 def is_common(word: str, language: Language) -> bool:
-    """Stricter than `is_word`: a German noun must have a form that no name has, such as a plural."""
+    """Stricter than `is_word`: a German noun must have a form that names lack, like a plural."""
     lemmas, noun = _lemmas(language), word.capitalize()
     if language is not Language.GERMAN or noun not in lemmas or word.lower() in lemmas:
         return is_word(word, language)

@@ -14,6 +14,7 @@ from labcoder.text.sentence_words import LABELS, OPENERS
 
 _CAPITALISED = re.compile(r"(?:Ma?c|D[aei]|L[ae])?[^\W\d_a-z][^\W\d_A-Z]+")
 _STARTS = re.compile(r"(?:^|[.!?] )[\W\d]*$")
+_LONGEST_GERMAN_NAME = 12
 _SURELY_NAMES = words.USUAL_NAMES - words.NOT_PEOPLE
 _NAME_COLUMN = re.compile(
     r"(?:^|[ _]|first|last|full|sur|vor|nach|student|user)names?$|^(?:partners?|students?|schüler)$"
@@ -32,7 +33,7 @@ def guesses(text: str, language: Language) -> Iterator[tuple[str, Ground]]:
         previous = tokens[index - 1] if index else None
         following = tokens[index + 1][0] if index + 1 < len(tokens) else ""
         ground = _ground(token, previous, following, after_name, language)
-        after_name = ground is not None
+        after_name = bool(ground) and (language is Language.ENGLISH or ground is not Ground.UNKNOWN)
         if ground:
             yield token[0], ground
 
@@ -103,9 +104,12 @@ def _ground(
     if not english:
         if is_proper_noun(word) and (acts or not known or accompanies):
             return Ground.UNKNOWN
-        if known and (accompanies or (starts and acts)) and not is_common(word, language):
+        plainly = is_word(word, Language.ENGLISH) or is_compound(word, language)
+        # The German dictionary has many names, but not in the forms that nouns take.
+        named = accompanies or (starts and acts)
+        if known and named and not (plainly or is_common(word, language)):
             return Ground.PLACE
-        known = known or is_word(word, Language.ENGLISH) or is_compound(word, language)
+        known = known or plainly or len(word) > _LONGEST_GERMAN_NAME
     if known or (starts and not (acts or not following.islower() or is_proper_noun(word))):
         return None
     usual = is_proper_noun(word) or accompanies or (english and (acts or not starts))

@@ -63,19 +63,18 @@ LEADING_ABBREVIATIONS = {
 # These end a sentence only when the next word shows it.
 ABBREVIATIONS = {
     Language.ENGLISH: _words("""
-        abs accel al amp ampl aq ave avg calc ch chap circ coef coeff conc const corr cos def deg
-        dept deriv dev diam diff displ dist eq eqn eqns eqs equiv err esp est etc ex excl exp expt
-        fig figs freq grav horiz incl init lin mag max meas min misc mol neg no nos num obs orig pg
-        pos pp pred prev prob pt pts qty ref refs rel resp sec sect secs sig soln sq st stat std
-        stdev sys syst tab temp theo theor tot unc uncert val vel vert vol wt
-        acc ans cal comp cont dec grad inc mod pend perp prop rad rep res sep
-        ga kin sim sol spec var
+        abs acc accel al amp ampl ans aq ave avg cal calc ch chap circ coef coeff comp conc const
+        cont corr cos dec def deg dept deriv dev diam diff displ dist eq eqn eqns eqs equiv err esp
+        est etc ex excl exp expt fig figs freq ga grad grav horiz inc incl init kin lin mag max meas
+        min misc mod mol neg no nos num obs orig pend perp pg pos pp pred prev prob prop pt pts qty
+        rad ref refs rel rep res resp sec secs sect sep sig sim sol soln spec sq st stat std stdev
+        sys syst tab temp theo theor tot unc uncert val var vel vert vol wt
     """),
     Language.GERMAN: _words("""
-        abb abh abs abschn abw allg anh anm anz aufg bd beschl bsp chem def durchschn eig einschl
-        el elektr entspr etc exp ff gem ges geschw ggü gl grav hrsg insb insg kap kin konst konz
-        lin lit lt magn math max mech min mind mio mittl mögl mrd neg nr od opt phys pos pot
-        potent prakt prop quadr rel resp sek spez stat std syst tab temp theor therm ugf ungef urspr usw
+        abb abh abs abschn abw allg anh anm anz aufg bd beschl bsp chem def durchschn eig einschl el
+        elektr entspr etc exp ff gem ges geschw ggü gl grav hrsg insb insg kap kin konst konz lin
+        lit lt magn math max mech min mind mio mittl mrd mögl neg nr od opt phys pos pot potent
+        prakt prop quadr rel resp sek spez stat std syst tab temp theor therm ugf ungef urspr usw
         verm versch vol wg zus zw
     """),
 }

@@ -22,6 +22,7 @@ from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.table_documents import read_table
 from labcoder.formats.table_sets import arrange
 from labcoder.study import codings, documents, samples
+from labcoder.study.handouts import home_study
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study
 from labcoder.text.consent import Consent
@@ -94,8 +95,18 @@ def survey(
     return Sources(files, sheets, failures=tuple(failures), items=tuple(items))
 
 
+def check_may_import(study: Study) -> None:
+    keys.required_key(study)
+    if home_study(study) is not None:
+        raise UserError(
+            "This study came in a packet, and only labels go back from it. Import into the study "
+            "that sent it, or into a new one."
+        )
+
+
 def import_sources(study: Study, sources: Sources, on_progress: OnProgress) -> Receipt:
-    consent, language = Consent(keys.required_key(study)), settings(study).language
+    check_may_import(study)
+    consent, language = Consent(keys.key(study)), settings(study).language
     batches = read_sources(
         sources, language, lambda share: on_progress(0.75 * share), known_items(study), consent
     )
@@ -171,6 +182,9 @@ def store_batches(
         notices=tuple(notices),
         files=tuple(admission.lines),
         items=book.changed_items,
+        noun="answer"
+        if all(b.is_table and b.items for b in batches if b.documents)
+        else "sentence",
     )
 
 

@@ -35,6 +35,7 @@ class Receipt:
     files: tuple[FileLine, ...]
     items: int = 0
     """Added or completed."""
+    noun: str = "sentence"
 
     @property
     def failures(self) -> list[str]:
@@ -47,7 +48,7 @@ class Receipt:
         labels = f" and {count(self.labels, 'label')}" if self.labels else ""
         return (
             f"Imported {count(self.documents, 'document')} with "
-            f"{count(self.segments, 'sentence')}{labels}."
+            f"{count(self.segments, self.noun)}{labels}."
         )
 
     @property

@@ -10,6 +10,7 @@ from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.study import codebook, codings, guesses, recuts, sightings
 from labcoder.study.documents import segments
+from labcoder.study.handouts import home_study
 from labcoder.study.recuts import Cut
 from labcoder.study.store import Change, Study, new_id
 from labcoder.text.placeholders import PLACEHOLDER
@@ -48,6 +49,11 @@ def join(study: Study, segment: int) -> int:
 
 
 def _with_next(study: Study, segment: int) -> list[Segment]:
+    if home_study(study) is not None:
+        raise UserError(
+            "This study came in a packet, so its sentences must stay as they are in the study "
+            "that sent it. Flag the sentence instead."
+        )
     document = recuts.find_segment(study, segment)
     if document is None:
         raise UserError("That sentence is no longer in the study.")

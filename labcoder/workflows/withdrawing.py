@@ -12,7 +12,9 @@ from labcoder.domain.phrases import count, quoted
 from labcoder.domain.progress import OnProgress, ignore_progress
 from labcoder.formats.document_files import identity
 from labcoder.study import erasure
+from labcoder.study.coders import coders
 from labcoder.study.documents import documents, layout, texts
+from labcoder.study.handouts import handouts
 from labcoder.study.store import Study
 from labcoder.text.consent import Consent, forms
 from labcoder.text.quotations import Quotations
@@ -96,6 +98,12 @@ def withdraw(
             keys.store_key(study, replace(key, files=files, withdrawn=(*key.withdrawn, *marks)))
 
     notices = erasing.erase_everywhere(study, "withdraw documents", erase, ids, on_progress)
+    sent = {own.coder for own in handouts(study).values() if not ids.isdisjoint(own.documents)}
+    if holders := [coder.name for coder in coders(study).values() if coder.id in sent]:
+        notices.append(
+            f"A packet or sheet with this text went to {quoted(holders)}. Ask for that file, and "
+            "the study made from it, to be deleted."
+        )
     if twins := [d.name for d in documents(study).values() if d.fingerprint in gone.values()]:
         notices.append(f"The same text is still in {quoted(twins, 5)}, which you did not withdraw.")
     return Erased(f"Withdrew {count(len(ids), 'document')}.", tuple(notices))

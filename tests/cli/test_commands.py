@@ -31,6 +31,41 @@ def folder(labcoder, tmp_path):
     return tmp_path / "study"
 
 
+def test_names_are_removed_reviewed_and_withdrawn(labcoder, tmp_path):
+    study, notes, out = tmp_path / "study", tmp_path / "notes", tmp_path / "out.csv"
+    notes.mkdir()
+    (notes / "zofia_roth.txt").write_text("Zofia ran.Thandiwe timed the Frobnix; it fell.")
+    (notes / "kim_abara.txt").write_text("It hummed.")
+    (notes / "other.txt").write_text("Not for the study.")
+    (notes / "list.csv").write_text("Name\nZofia Roth\nKim Abara")
+    lists = ("--roster", notes / "list.csv", "--consent", notes / "list.csv")
+    labcoder("import", study, notes, *lists, "--receipt", out)
+    assert [row["Result"] for row in read_csv(out)] == ["no consent", "imported", "imported"]
+    assert labcoder("names", study, "--json")["waiting"] == {"Frobnix": 1, "Thandiwe": 1}
+    command = [sys.executable, "-m", "labcoder", "export", study, out]
+    assert "2 possible names" in subprocess.run(command, capture_output=True, text=True).stderr
+    labcoder("names", study, "--remove", "Thandiwe", "--keep-all")
+    assert "add --yes" in labcoder("withdraw", study, "Abara, Kim", fails=True)
+    labcoder("withdraw", study, "Abara, Kim", "--yes")
+    labcoder("split", study, "D0002", 2, "--before", "it fell")
+    labcoder("join", study, "D0002", 1)
+    labcoder("export", study, out)
+    assert [row["text"] for row in read_csv(out)] == [
+        "[NAME] ran. [NAME] timed the Frobnix;",
+        "it fell.",
+    ]
+    assert "zofia_roth.txt" in labcoder("documents", study)
+    assert "no repeated text" in labcoder("repeated", study, "--leave-out", 1, fails=True)
+
+
+def test_a_failed_first_import_leaves_no_key_file(labcoder, tmp_path):
+    (tmp_path / "roster.txt").write_text("Zofia Roth")
+    (tmp_path / "a.docx").write_text("junk")
+    roster = ("--roster", tmp_path / "roster.txt")
+    labcoder("import", tmp_path / "study", tmp_path / "a.docx", *roster, fails=True)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.docx", "roster.txt"]
+
+
 def test_a_study_goes_from_a_table_to_a_report(labcoder, folder, tiny_bert, tmp_path):
     bag = labcoder("train", folder, "--model", "bow", "--recipe", "published", "--json")
     perfect = dict.fromkeys(("auc", "accuracy", "balanced_accuracy", "kappa"), 1)

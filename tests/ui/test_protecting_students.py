@@ -28,7 +28,7 @@ def test_from_a_roster_through_the_review_to_an_export_without_names(user, opene
     ]
     user.submit(user.dialog())
     user.will_pick(tmp_path / "out.csv")
-    user.menu("Sentences")
+    user.menu("Export sentences")
     review = user.dialog()
     assert [row[0] for row in review.words.source.table.rows] == ["Newton", "Frobnix", "Thandiwe"]
     assert not review.ok.isEnabled()

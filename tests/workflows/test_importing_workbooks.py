@@ -54,7 +54,7 @@ def test_a_formulas_error_is_not_an_empty_cell(study, tmp_path):
         return lambda sheet: sheet.write_formula(2, 1, "=A1", None, value)
 
     rows = ("A.", "x", "x"), ("B.", "", "")
-    with pytest.raises(UserError, match="row 3: “#REF!” .* formula’s error"):
+    with pytest.raises(UserError, match=r"row 3: “#REF!” .* formula’s error"):
         import_paths(
             study, write_workbook(tmp_path / "a.xlsx", *rows, edit=error("#REF!")), columns=PAPER
         )
@@ -65,7 +65,9 @@ def test_a_formulas_error_is_not_an_empty_cell(study, tmp_path):
 
 
 def test_the_user_can_say_what_an_unknown_mark_means(study, tmp_path):
-    path = write_workbook(tmp_path / "a.xlsx", ("A.", "(x)", "x"), ("B.", "?", ""), ("C.", "", ""), ("D.", "-", ""))
+    path = write_workbook(
+        tmp_path / "a.xlsx", ("A.", "(x)", "x"), ("B.", "?", ""), ("C.", "", ""), ("D.", "-", "")
+    )
     marks = {"(X)": "yes", "?": "unread", "-": "no"}
     import_paths(study, path, columns=Columns("Sentences", codes={"QC": None}, marks=marks))
     assert column(study, "QC") == [1, None, 0, 0]

@@ -10,7 +10,7 @@ from labcoder.formats.sheets import Sheet
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.table_import import TableImportDialog
 from labcoder.ui.messages import later
-from labcoder.workflows import importing, keys
+from labcoder.workflows import importing
 from labcoder.workflows.importing import Sources
 from labcoder.workflows.receipts import Receipt
 
@@ -35,7 +35,7 @@ def start_import(
             dialog.offer_skip(lambda: later(parent, lambda: ask(rest)))
         dialog.open()
 
-    keys.required_key(desk.study)
+    importing.check_may_import(desk.study)
     desk.background.run(
         "Looking at the files", lambda show: importing.survey(paths, on_progress=show), ask
     )
