@@ -13,10 +13,11 @@ from labcoder.domain.codings import Basis, Coder, Coding, StoredCoding, View
 from labcoder.study import codebook, sightings
 from labcoder.study.coders import primary_first
 from labcoder.study.documents import layout
-from labcoder.study.store import Change, Study, cached, new_id
+from labcoder.study.store import Change, Study, cached, kept, new_id
 
 IMPORT = "import"
 """The name of the action that imports files."""
+_BASES = list(Basis)
 _COLUMNS = "id, segment, code, coder, level, revision, basis, stamp"
 _LIVE = "action NOT IN undone ORDER BY stamp, id"
 
@@ -88,12 +89,14 @@ def coder_labels(study: Study, code: Code, coder: Coder, *, blind_only: bool = F
 
 def labels_made(study: Study, code: Code, coder: Coder, bases: Collection[Basis]) -> Ints:
     """Her latest of those made in some ways. A merged code has its parts' until she recodes it."""
-    rows = study.query(
-        "SELECT segment, level FROM coding WHERE code = ? AND coder = ? "
-        f"AND basis IN ({', '.join('?' * len(bases))}) AND {_LIVE}",
-        *(code.id, coder.id, *bases),
+    key = ("labels", code.id, code.levels, coder.id)
+    rows, levels, made = kept(
+        study, Change.ALL & ~Change.RUNS, key, lambda: _given(study, code, coder)
     )
-    own = _aligned(study, code, rows)
+    wanted = np.isin(made, [_BASES.index(basis) for basis in bases]) & (rows >= 0)
+    own = np.full(len(layout(study)), UNREAD)
+    places, last = np.unique(rows[wanted][::-1], return_index=True)
+    own[places] = levels[wanted][::-1][last]
     if parts := codebook.parts(study, code.id):
         each = np.array([labels_made(study, part, coder, bases) for part in parts])
         # Where a part is unread only a yes is known. It may train, but would bias a measurement.
@@ -200,6 +203,34 @@ def _either(each: Ints, partly: bool) -> Ints:
     """Yes where any row says yes, and no where all say no."""
     yes, known = (each == YES).any(axis=0), (each != UNREAD).all(axis=0)
     return np.where(known | (yes & partly), np.where(yes, YES, NO), UNREAD)
+
+
+def _given(study: Study, code: Code, coder: Coder) -> tuple[Ints, Ints, Ints]:
+    """The row, level and basis of each of her labels for a code, oldest first."""
+
+    def number(column: str, among: Sequence[str]) -> str:
+        return (
+            f"CASE {column} {' '.join(f'WHEN ? THEN {n}' for n in range(len(among)))} ELSE -1 END"
+        )
+
+    # As text, since a row for each label would take most of a large study's time.
+    columns = (
+        "segment",
+        "stamp",
+        "id",
+        number("level", code.levels or [""]),
+        number("basis", _BASES),
+    )
+    (texts,) = study.query(
+        f"SELECT {', '.join(f'group_concat({column})' for column in columns)} FROM coding "
+        "WHERE code = ? AND coder = ? AND action NOT IN undone",
+        *(*(code.levels or [None]), *_BASES, code.id, coder.id),
+    )
+    segments, stamps, ids, levels, made = (np.fromstring(t or "", np.int64, sep=",") for t in texts)
+    order = np.argsort(stamps, kind="stable")
+    if not np.diff(stamps[order]).all():
+        order = np.lexsort((ids, stamps))
+    return layout(study).rows_of(segments[order]), levels[order], made[order]
 
 
 def _aligned(study: Study, code: Code, rows: list[Any]) -> Ints:
