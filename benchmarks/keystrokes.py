@@ -43,7 +43,11 @@ def press(name: str, page, going_on=lambda: True) -> None:
         if not going_on():
             break
     cells = [*np.quantile(walls, [0.5, 0.95, 1]), np.quantile(cpus, 0.95)]
-    print(f"{name:34}{len(walls):6}", *(f"{1000 * x:8.0f}" for x in cells), f"{os.getloadavg()[0]:7.1f}")
+    print(
+        f"{name:34}{len(walls):6}",
+        *(f"{1000 * x:8.0f}" for x in cells),
+        f"{os.getloadavg()[0]:7.1f}",
+    )
 
 
 def main(scratch: Path) -> None:
@@ -64,8 +68,7 @@ def main(scratch: Path) -> None:
     page.model.open()
     page.model.menu.actions()[0].trigger()
     page.model.menu.close()
-    asked = time.perf_counter()
-    idle(lambda: not page.model.help.waiting)
+    idle(lambda: session.queue)
     ready = time.perf_counter()
     page.model.help.suggest(True)
     press("Find more examples, suggestions on", page)
@@ -78,8 +81,7 @@ def main(scratch: Path) -> None:
     idle(lambda: view.busy)
     press("while a bag of words trains", page, lambda: view.busy)
     idle(lambda: not view.busy)
-    print(f"Find more examples: the window paused {asked - started:.2f} s, and the first sentence")
-    print(f"came after {ready - started:.1f} s.")
+    print(f"The first sentence of Find more examples came after {ready - started:.1f} s.")
     window.close()
 
 

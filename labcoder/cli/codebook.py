@@ -59,6 +59,14 @@ def merge_codes(
     print(f"Merged {quoted(code.name for code in chosen)} into “{whole.name}”.")
 
 
+@commands.command("rename-category")
+def rename_category(study: StudyPath, code: str, old: str, new: str) -> None:
+    """Rename a category with its labels. Another category's name merges the two."""
+    with open_study(study) as opened:
+        codebook.rename_level(opened, codebook.find_code(opened, code), old, new)
+        print(f"Categories: {quoted(codebook.find_code(opened, code).levels)}.")
+
+
 @commands.command()
 def retire(
     study: StudyPath,

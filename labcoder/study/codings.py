@@ -71,6 +71,20 @@ def stored_codings(study: Study, segment: int | None = None) -> list[StoredCodin
     ]
 
 
+def relabel(study: Study, code: Code, old: str, new: str) -> None:
+    """Follow each label and decision of one level with its twin of another, made in the same way."""
+    rows = study.query(f"SELECT {_COLUMNS} FROM coding WHERE code = ? AND {_LIVE}", code.id)
+    latest = {(row[1], row[3], row[6]): row for row in rows}.values()
+    # The next id puts the twin right after its original, and before any later label.
+    twins = ((row[0] + 1, *row[1:4], new, *row[5:]) for row in latest if row[4] == old)
+    study.append("coding", _COLUMNS, twins)
+    sql = "SELECT segment, level, reason FROM settlement WHERE code = ? AND action NOT IN undone"
+    decided = {segment: rest for segment, *rest in study.query(f"{sql} ORDER BY seq", code.id)}
+    for segment, (level, reason) in decided.items():
+        if level == old:
+            add_settlement(study, segment, code.id, new, reason)
+
+
 def add_settlement(study: Study, segment: int, code: int, level: str, reason: str) -> None:
     """An empty level opens the disagreement again."""
     row = (new_id(), segment, code, level, reason)

@@ -78,10 +78,8 @@ def agreement(study: Study) -> list[CodeAgreement]:
 
 def shared(study: Study, code: Code, rounds: Sequence[Round] = ()) -> Shared:
     """In some rounds, each with its own coders; else in the whole study."""
-    rows, known, own = layout(study), _independent(study), {}
-    if code.id not in known:
-        known[code.id] = codings.independent_labels(study, code)
-    for coder, labels in known[code.id].items():
+    rows, own = layout(study), {}
+    for coder, labels in codings.independent_labels(study, code).items():
         assigned = (d for each in rounds if coder.id in each.coders for d in each.documents)
         kept = np.where(rows.within(assigned) if rounds else rows.counted, labels, UNREAD)
         if (kept != UNREAD).any():
@@ -131,12 +129,6 @@ def item_agreements(study: Study, own: Shared) -> list[ItemAgreement]:
             titles = tuple(code.levels[level] for level in levels)
             found.append(ItemAgreement(code, item.name if item else "", names, titles, table))
     return [each for each in found if each.n]
-
-
-@cached(Change.ALL & ~Change.RUNS)
-def _independent(study: Study) -> dict[int, dict[Coder, Ints]]:
-    """Filled code by code, as each is asked for."""
-    return {}
 
 
 def _compare(names: tuple[str, str], a: Ints, b: Ints, owners: Ints, levels: int) -> PairAgreement:

@@ -10,7 +10,7 @@ from labcoder.domain.codes import UNREAD, Code, item_levels
 from labcoder.domain.codings import Basis, Coder, Coding, View
 from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
-from labcoder.domain.sampling import Side
+from labcoder.domain.sampling import Placement, Side
 from labcoder.domain.tables import Cell, Table
 from labcoder.study import codings, samples
 from labcoder.study.codebook import items
@@ -51,12 +51,16 @@ def set_hold_out_aside(study: Study) -> None:
     """As a training does, before the model has seen any coded document that has no side yet."""
     if refusal := why_no_help(study):
         raise UserError(refusal)
-    waiting = codings.blindly_coded_documents(study)[0] - samples.placements(study).keys()
-    if len(waiting) >= _FOR_A_HOLD_OUT:
-        new = place_undrawn(study, waiting)
+    if new := new_sides(study):
         study.limit_undo(to=Change.LABELS)
         with study.action("set the hold-out aside", Change.SAMPLES, undoable=False):
             samples.add_placements(study, new)
+
+
+@cached(Change.ALL & ~Change.RUNS)
+def new_sides(study: Study) -> dict[int, Placement]:
+    waiting = codings.blindly_coded_documents(study)[0] - samples.placements(study).keys()
+    return place_undrawn(study, waiting) if len(waiting) >= _FOR_A_HOLD_OUT else {}
 
 
 @cached(Change.DOCUMENTS | Change.SAMPLES | Change.SETTINGS)

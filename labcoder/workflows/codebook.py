@@ -8,8 +8,9 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name, fold, unused_name
 from labcoder.domain.phrases import quoted
 from labcoder.study import codebook
-from labcoder.study.codings import has_labels, levels_in_use, revision_in_use
+from labcoder.study.codings import has_labels, levels_in_use, relabel, revision_in_use
 from labcoder.study.handouts import handouts, home_study
+from labcoder.study.notes import add_note, live_notes
 from labcoder.study.store import Change, Study, new_id
 
 
@@ -67,6 +68,7 @@ def update_code(study: Study, code: Code) -> None:
         if lost := levels_in_use(study, old) - set(code.levels):
             raise UserError(
                 f"Sentences are coded {quoted(sorted(lost))}, so that must stay a level."
+                + (" Use “Rename a category” instead." if old.kind is CodeKind.CATEGORY else "")
             )
     with study.action("edit a code", Change.CODES):
         reworded = (code.wording, code.levels) != (old.wording, old.levels)
@@ -76,6 +78,30 @@ def update_code(study: Study, code: Code) -> None:
         for other in others:
             if code.key and other.key == code.key:
                 codebook.store_version(study, replace(other, key=old.key))
+
+
+def rename_level(study: Study, code: Code, old: str, typed: str) -> None:
+    """Its labels go with it. Giving it the name of another category merges the two."""
+    check_own_codebook(study)
+    if code.kind is not CodeKind.CATEGORY:
+        raise UserError(f"“{code.name}” has no categories to rename.")
+    old, new = (
+        find_name(old, code.levels, "category", "The code"),
+        checked_name(typed, (), "category"),
+    )
+    new = next((x for x in code.levels if x != old and fold(x) == fold(new)), new)
+    if new == old:
+        return
+    staying = [level for level in code.levels if level != old or new not in code.levels]
+    kept = (new if level == old else level for level in staying)
+    renamed = replace(code, levels=tuple(kept))
+    _check_levels(renamed)
+    with study.action("rename a category", Change.CODES | Change.LABELS):
+        codebook.store_version(study, renamed)
+        relabel(study, code, old, new)
+        for note in live_notes(study):
+            if (note.code, note.text) == (code.id, old):
+                add_note(study, note.segment, note.coder, note.kind, new, code.id)
 
 
 def retire_code(study: Study, code: Code) -> None:

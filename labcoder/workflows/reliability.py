@@ -14,7 +14,7 @@ from labcoder.stats.reliability import Coefficient, Figure, figures
 from labcoder.stats.results import CodeAgreement, PairAgreement
 from labcoder.study import codebook, samples
 from labcoder.study.documents import layout
-from labcoder.study.store import Change, Study, cached
+from labcoder.study.store import Change, Study, kept
 from labcoder.workflows.agreement import (
     ItemAgreement,
     Shared,
@@ -66,16 +66,21 @@ class Reliability:
         return "The 95% intervals come from resampling documents." if methods else ""
 
 
+ByRound = list[tuple[Round, list[Reliability]]]
+
+
 def reliability(study: Study, rounds: Sequence[Round] = ()) -> list[Reliability]:
     """For each code: in some rounds, or else in everything that was coded twice."""
-    known, key = _known(study), tuple(each.id for each in rounds)
-    if key not in known:
-        codes = codebook.codes(study).values()
-        known[key] = [_reliability(study, shared(study, code, rounds)) for code in codes]
-    return known[key]
+    codes = codebook.codes(study).values()
+    return kept(
+        study,
+        Change.ALL & ~Change.RUNS,
+        ("reliability", *(each.id for each in rounds)),
+        lambda: [_reliability(study, shared(study, code, rounds)) for code in codes],
+    )
 
 
-def by_round(study: Study) -> list[tuple[Round, list[Reliability]]]:
+def by_round(study: Study) -> ByRound:
     return [(each, reliability(study, [each])) for each in samples.rounds(study)]
 
 
@@ -115,11 +120,6 @@ def with_interval(own: Figure, percent: bool = False) -> str:
 
     ends = f" ({shown(own.interval.low)} to {shown(own.interval.high)})" if own.interval else ""
     return shown(own.value) + ends
-
-
-@cached(Change.ALL & ~Change.RUNS)
-def _known(study: Study) -> dict[tuple[int, ...], list[Reliability]]:
-    return {}
 
 
 def _reliability(study: Study, own: Shared) -> Reliability:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from labcoder.domain.codes import Wording
+from labcoder.domain.codes import CodeKind, Wording
 from labcoder.domain.codings import View
 from labcoder.domain.errors import UserError
 from labcoder.formats.columns import Columns
@@ -21,7 +21,7 @@ from labcoder.workflows.reliability import by_round, reliability
 from labcoder.workflows.revisions import outdated_table
 from labcoder.workflows.rounds import Source, assignment_table, assignments, start_round
 from labcoder.workflows.settling import Decision, Settling, settle
-from tests.notes import import_paths, import_rows
+from tests.notes import import_paths, import_rows, only_code
 from tests.teams import code_as, contents, fill, opinion, sit_down
 
 TEAM = ["First", "Second"]
@@ -193,3 +193,31 @@ def test_the_history_says_who_did_what_and_holds_no_text(study):
     assert [yes[k] for k in ("coder", "kind", "position", "code")] == ["Second", "blind", 1, "More"]
     assert next(row["who"] for row in rows if row["action"] == "start a round") == "First"
     assert not any(text in str(rows) for text in ("secret", *texts(study)))
+
+
+def test_a_renamed_or_merged_category_keeps_blind_later_and_settled_labels(study):
+    said = {"A": "aabc", "B": "abbc"}
+    rows = [
+        {"document": 1, "coder": c, "text": f"S {n}.", "kind": x}
+        for c in said
+        for n, x in enumerate(said[c])
+    ]
+    import_rows(study, rows, codes={"kind": CodeKind.CATEGORY})
+    settling = Settling(study)
+    settling.open()
+    settle(study, settling.disputes[0], 0, "why")
+    session = sit_down(study, "B")
+    session.go_to(0)
+    session.set_level(session.codes[0], 2)
+    before = contents(study)
+    codebook.rename_level(study, only_code(study), "a", "first")
+    assert (only_code(study).levels, contents(study)) == (("first", "b", "c"), before)
+    codebook.rename_level(study, only_code(study), "first", "B")
+    assert only_code(study).levels == ("b", "c")
+    assert [contents(study)["kind", "B", blind] for blind in (True, False)] == [
+        [0, 0, 0, 1],
+        [1, 0, 0, 1],
+    ]
+    assert codings.settled_labels(study, only_code(study)).tolist() == [-1, 0, -1, -1]
+    study.undo()
+    assert contents(study) == before

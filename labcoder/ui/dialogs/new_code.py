@@ -1,4 +1,4 @@
-"""Adding a code or an item, and merging codes."""
+"""Adding a code or an item, and merging codes or categories."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ from labcoder.study.codebook import codes
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.widgets import Choice, column, literal, named
-from labcoder.workflows.codebook import add_code, merge_codes
+from labcoder.workflows.codebook import add_code, merge_codes, rename_level
 from labcoder.workflows.items import SCALES, add_item
 
 KINDS = {
@@ -77,6 +77,19 @@ class MergeCodesDialog(FormDialog):
     def commit(self) -> None:
         chosen = [code for code, box in self.parts.items() if box.isChecked()]
         self._then(merge_codes(self._study, chosen, self.name.text()))
+
+
+class RenameLevelDialog(FormDialog):
+    def __init__(self, parent: QWidget, study: Study, code: Code) -> None:
+        intro = "Its labels go with it. Give it another category’s name to merge the two."
+        super().__init__(parent, "Rename a category", intro, "Rename")
+        self._study, self._code = study, code
+        self.level = Choice("Category").offer((level, level) for level in code.levels)
+        self.form.addRow("Category", self.level)
+        self.name = self.add_line("New name")
+
+    def commit(self) -> None:
+        rename_level(self._study, self._code, self.level.value, self.name.text())
 
 
 def scale_box() -> QComboBox:

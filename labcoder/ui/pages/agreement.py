@@ -7,6 +7,7 @@ from labcoder.domain.sampling import Round
 from labcoder.study.coders import coders
 from labcoder.study.handouts import home_study
 from labcoder.study.samples import rounds
+from labcoder.study.store import Study
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs.listing import ListingDialog, show_history
@@ -19,7 +20,8 @@ from labcoder.ui.pages.agreement_settle import Settle
 from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Choice, button, column, named
 from labcoder.workflows.notes import read_notes
-from labcoder.workflows.reliability import reliability
+from labcoder.workflows.reliability import ByRound, Reliability, by_round, reliability
+from labcoder.workflows.rounds import Assignment, assignments
 
 
 class AgreementPage(Page):
@@ -92,11 +94,20 @@ class AgreementPage(Page):
         chosen = [own for own in every if own.id in self.scope.value]
         if self.tabs.currentWidget() is self.settle and self.settle.is_under_way(chosen):
             self.settle.refresh()
-        else:
-            self._show_tab(chosen)
+            return
 
-    def _show_tab(self, chosen: list[Round]) -> None:
-        results = reliability(self.study, chosen)
+        def work(study: Study) -> tuple[list[Reliability], list[Assignment], ByRound]:
+            return reliability(study, chosen), assignments(study), by_round(study)
+
+        self.think(work, lambda found: self._show_tab(chosen, *found))
+
+    def _show_tab(
+        self,
+        chosen: list[Round],
+        results: list[Reliability],
+        assigned: list[Assignment],
+        each: ByRound,
+    ) -> None:
         compared = any(own.sentences for own in results)
         wanted = {
             self.pairs: any(own.by_pair.pairs for own in results),
@@ -114,7 +125,7 @@ class AgreementPage(Page):
         elif current is self.settle:
             self.settle.begin(chosen)
         else:
-            self.rounds.refresh()
+            self.rounds.show_rounds(assigned, each)
 
     def _turn(self) -> None:
         if not self._refreshing:

@@ -11,8 +11,8 @@ from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import button, column, disable, label, row, tip
 from labcoder.workflows.coding import Filter, Scope
-from labcoder.workflows.reliability import by_round
-from labcoder.workflows.rounds import Assignment, assignment_table, assignments
+from labcoder.workflows.reliability import ByRound
+from labcoder.workflows.rounds import Assignment, assignment_table
 from labcoder.workflows.studies import switch_coder
 
 _INTRO = (
@@ -48,8 +48,8 @@ class Rounds(QWidget):
         index = self.table.currentIndex().row()
         return self._assignments[index] if 0 <= index < len(self._assignments) else None
 
-    def refresh(self) -> None:
-        self._assignments, each = assignments(self._study), by_round(self._study)
+    def show_rounds(self, assigned: list[Assignment], each: ByRound) -> None:
+        self._assignments = assigned
         self.table.show_table(assignment_table(self._assignments))
         kappas = {
             code: [results[index].kappa for _, results in each]

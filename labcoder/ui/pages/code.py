@@ -38,7 +38,7 @@ class CodePage(Page):
         self._acting = False
         self._coders: object = None
         self.coder = Choice("Coder", self._switch_coder)
-        self.model = HelpMenu(desk, self._resume, self._answered)
+        self.model = HelpMenu(self, self._resume, self._answered)
         self.header.addWidget(self.model)
         self._is_packet = bool(home_study(self.study))
         if self._is_packet:

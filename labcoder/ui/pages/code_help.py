@@ -7,19 +7,20 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
 from labcoder.domain.assistance import Aim
-from labcoder.ui.desk import Desk
 from labcoder.ui.messages import attempt
+from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Bar, button, disable, label, literal, named, panel, row
-from labcoder.workflows.assistance import title, why_no_help
+from labcoder.workflows.assistance import new_sides, pool, set_hold_out_aside, title, why_no_help
 from labcoder.workflows.helped_coding import Help
 
 
 class HelpMenu(QWidget):
     def __init__(
-        self, desk: Desk, chosen: Callable[[], object], changed: Callable[[], object]
+        self, page: Page, chosen: Callable[[], object], changed: Callable[[], object]
     ) -> None:
         """`chosen` follows a choice in the menu, and `changed` an answer of the model."""
         super().__init__()
+        self._page, desk = page, page.desk
         self._desk, self._chosen, self._changed = desk, chosen, changed
         self.help = Help(desk.session)
         desk.study.on_close.callback(self.help.stop)
@@ -52,15 +53,22 @@ class HelpMenu(QWidget):
                     literal(title(aim, code)), partial(self._choose, partial(ask, code))
                 )
             self.menu.addSeparator()
-        turn = partial(self.help.suggest, not self.help.suggesting)
-        suggest = self.menu.addAction("&Suggest labels", partial(self._choose, turn))
+        on = self.help.suggesting
+        turn = partial(self._do if on else self._choose, partial(self.help.suggest, not on))
+        suggest = self.menu.addAction("&Suggest labels", turn)
         suggest.setCheckable(True)
-        suggest.setChecked(self.help.suggesting)
+        suggest.setChecked(on)
         if self.help.waiting:
             self.menu.addAction("&Cancel", self.cancel.click)
 
     def _choose(self, action: Callable[[], object]) -> None:
-        attempt(self, partial(self._do, action))
+        """In a large study the sides and the texts take a moment, so both are read on a thread."""
+
+        def set_aside(_: object) -> None:
+            set_hold_out_aside(self._desk.study)
+            self._page.think(pool, lambda _: self._do(action))
+
+        self._page.think(new_sides, set_aside)
 
     def _do(self, action: Callable[[], object]) -> None:
         try:

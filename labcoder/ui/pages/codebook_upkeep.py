@@ -13,7 +13,7 @@ from labcoder.study.codebook import all_codes, codes, successors
 from labcoder.study.store import Study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.listing import ListingDialog
-from labcoder.ui.dialogs.new_code import KINDS, MergeCodesDialog
+from labcoder.ui.dialogs.new_code import KINDS, MergeCodesDialog, RenameLevelDialog
 from labcoder.ui.widgets import button, card, clear, column, disable, label, panel, row, scrolled
 from labcoder.workflows.codebook import is_used, remove_code, restore_code, retire_code
 from labcoder.workflows.coding import Filter, Scope, Show
@@ -34,6 +34,7 @@ class Upkeep(QWidget):
         self.older = button("", self._review, role="link")
         self.revisions = button("Revisions…", self._list_revisions, "history")
         self.merge = button("Merge…", self._merge, "call-merge")
+        self.rename = button("Rename a category…", self._rename, "form-textbox")
         self.retire = button(
             "Retire", lambda: retire_code(self._study, self._code), "archive-outline"
         )
@@ -41,7 +42,7 @@ class Upkeep(QWidget):
         self.remove = button(
             "Remove", lambda: remove_code(self._study, self._code), "trash-can-outline"
         )
-        buttons = (self.revisions, self.merge, self.retire, self.remove)
+        buttons = (self.revisions, self.merge, self.rename, self.retire, self.remove)
         self.setLayout(column(self._area, self.older, row(self._about, *buttons, grow=self._about)))
 
     def show_code(self, code: Code) -> None:
@@ -52,7 +53,9 @@ class Upkeep(QWidget):
         self.older.setVisible(bool(older))
         self.revisions.setVisible(code.revision > 1)
         able = [own for own in codes(study).values() if own.kind is CodeKind.PRESENCE]
-        disable(self.merge, "" if code in able and able[1:] else "It takes two yes/no codes.")
+        disable(self.merge, "" if able[1:] else "It takes two yes/no codes.")
+        self.merge.setVisible(code.kind is CodeKind.PRESENCE)
+        self.rename.setVisible(code.kind is CodeKind.CATEGORY)
         self.retire.setVisible(is_used(study, code))
         self.remove.setHidden(is_used(study, code))
         chosen = examples(study, code)
@@ -77,6 +80,9 @@ class Upkeep(QWidget):
 
     def _merge(self) -> None:
         MergeCodesDialog(self, self._study, self._code, self._show).open()
+
+    def _rename(self) -> None:
+        RenameLevelDialog(self, self._study, self._code).open()
 
     def _review(self) -> None:
         self._wrap_up()
