@@ -72,7 +72,7 @@ def stored_codings(study: Study, segment: int | None = None) -> list[StoredCodin
 
 
 def relabel(study: Study, code: Code, old: str, new: str) -> None:
-    """Follow each label and decision of one level with its twin of another, made in the same way."""
+    """Follow each label and decision of one level with a twin of another, made the same way."""
     rows = study.query(f"SELECT {_COLUMNS} FROM coding WHERE code = ? AND {_LIVE}", code.id)
     latest = {(row[1], row[3], row[6]): row for row in rows}.values()
     # The next id puts the twin right after its original, and before any later label.

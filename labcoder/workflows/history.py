@@ -27,7 +27,9 @@ def history_overview(study: Study) -> Table:
     for (_, coder, name), run in itertools.groupby(range(len(every)), keys.__getitem__):
         own = [times[index] for index in run]
         until = f" to {own[-1]:%H:%M}" if own[-1] - own[0] >= timedelta(minutes=1) else ""
-        rows.append([f"{own[0]:%Y-%m-%d %H:%M}{until}", people.get(coder or 0), name, len(own)])
+        rows.append(
+            [f"{own[0]:%Y-%m-%d %H:%M}{until}", people.get(coder or 0, "–"), name, len(own)]
+        )
     return Table(["When", "Who", "What", "Times"], rows[::-1])
 
 
