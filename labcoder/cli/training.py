@@ -181,7 +181,7 @@ def _print_scores(study: Study, runs: Sequence[Run], validation_only: bool, as_j
                 say(f"{code.name}: {note}" for note in result.notes if part is Part.TEST)
             if run.settings.scorer and len(result.pooled.truth):
                 card = card_of(study, code, result)
-                items[code.name] = {own.name: own.qwk for own in card.items.values()}
+                items[code.name] = {own.name: own.qwk_by_trial for own in card.items.values()}
                 say([f"{code.name}, on the {result.place}: {card_verdict(card)}"])
     note_look(study, [] if validation_only else runs, Look.SCORES)
     names, seconds = [run.name for run in runs], sum(run.resources.seconds for run in runs)

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 
 NO_ITEM = 0
 """Stands for the one question of a study that names none."""
+_TELLING_WORDS = 8
+
+
+def is_telling(text: str) -> bool:
+    """Whether an equal text must be a copy. Two students can well write the same shorter one."""
+    return len(text.split(maxsplit=_TELLING_WORDS)) >= _TELLING_WORDS
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,6 @@ from labcoder.stats.scoring import (
 )
 
 _QWK = "Quadratic weighted kappa"
-_ON = "QWK is the mean over {}, with a 95% interval from resampling answers."
 
 
 def card_verdict(card: ScoreCard) -> str:
@@ -43,12 +42,17 @@ def card_verdict(card: ScoreCard) -> str:
     size += f"; the raters reach {own.raters:.2f}" if own.raters is not None else ""
     if own.qwk is None:
         return "There is no telling yet: QWK is undefined on these answers."
+    unjudged = [each.name for each in card.items.values() if not each.judged or each.qwk is None]
+    judged = len(card.items) - len(unjudged)
+    rest = f" Too few or too similar answers to judge: {quoted(unjudged, 5)}." * bool(unjudged)
+    if not judged:
+        return f"No item has the {MIN_ANSWERS_TO_FLAG} tested answers that judging needs ({size})."
     if not flagged:
-        return f"It meets the usual criteria on every item ({size})."
+        every = f"all {judged} items judged" if judged > 1 else "the item judged"
+        return f"It meets the usual criteria on {every} ({size}).{rest}"
     if len(flagged) > 3:
-        share = f"{len(flagged)} of {count(len(card.items), 'item')}"
-        return f"It misses the usual criteria on {share} ({size})."
-    return f"It misses the usual criteria on {_with_flags(flagged)}. In all: {size}."
+        return f"It misses the usual criteria on {len(flagged)} of {judged} items ({size}).{rest}"
+    return f"It misses the usual criteria on {_with_flags(flagged)}. In all: {size}.{rest}"
 
 
 def closeness(own: Standing) -> str:
@@ -79,7 +83,13 @@ def standings_table(title: str, standings: Sequence[Standing]) -> Table:
 
 
 def card_table(card: ScoreCard) -> Table:
-    return standings_table("item", [*card.items.values(), *[card.overall] * (len(card.items) > 1)])
+    standings = [*card.items.values(), *[card.overall] * (len(card.items) > 1)]
+    table = standings_table("item", standings)
+    rows = [
+        [*row[:-1], own.qwk_by_trial, row[-1]]
+        for row, own in zip(table.rows, standings, strict=True)
+    ]
+    return Table([*table.header[:-1], "QWK by trial", table.header[-1]], rows)
 
 
 def items_chart(code: str, cards: Sequence[ScoreCard]) -> Chart:
@@ -106,7 +116,7 @@ def items_chart(code: str, cards: Sequence[ScoreCard]) -> Chart:
         [Panel("", Axis.of_names("Item", list(names.values())), _kappa_axis(everything), marks)],
         Table(["run", *tables[0].header], rows),
         f"Agreement with the raters on {code}, for each item, on the {first.place}. "
-        + _ON.format("folds" if first.run.settings.folds else "trials"),
+        "The 95% intervals come from resampling answers.",
     )
 
 

@@ -12,6 +12,7 @@ from labcoder.domain.arrays import Floats, Ints
 _TYPICAL_SPREAD = 0.85
 """Regression shrinks scores towards their mean by about the correlation with the truth."""
 _PRIOR_ANSWERS = 50
+_NEVER = 1e6
 _RARE = 0.15
 """Of an even share of the answers."""
 _SLOPE, _SLOPE_SD, _STEP_SD = 2.5, 2.0, 1.5
@@ -43,6 +44,7 @@ class Grading:
         usual = np.flatnonzero(np.bincount(known, minlength=levels) >= _RARE * len(known) / levels)
         for low, high in itertools.pairwise(usual):
             cuts[low:high] = cuts[low:high].mean()
+        cuts[: known.min()], cuts[known.max() :] = -_NEVER, _NEVER
         slope, steps = _proportional_odds(scores, truth, borders)
         return cls(tuple(cuts.tolist()), slope, tuple(steps.tolist()))
 

@@ -12,7 +12,7 @@ from labcoder.stats.metrics import defined_mean, mean_of
 
 LEAST_QWK, MOST_DROP, MOST_SMD = 0.70, 0.10, 0.15
 MIN_ANSWERS_TO_FLAG = 20
-"""In a group. Fewer say more about chance than about the scorer."""
+"""Fewer say more about chance than about the scorer."""
 RESAMPLES = 1000
 REVIEW_SHARES = np.arange(101) / 100
 
@@ -35,7 +35,9 @@ class Standing:
     drop: float | None
     """From the raters' QWK, over the items that two raters have scored."""
     judged: bool = True
-    """False for a group that is too small to flag."""
+    """False where there are too few answers to flag."""
+    qwk_by_trial: float | None = None
+    """The mean of each fold's or trial's own QWK, which small folds bias downwards."""
 
     @property
     def flags(self) -> list[str]:
@@ -101,18 +103,21 @@ class RaterPairs:
 def score_card(
     evaluation: Evaluation, names: Mapping[int, str], raters: Mapping[int, RaterPairs]
 ) -> ScoreCard | None:
-    """Items come in the order of `names`. Intervals resample each item's answers."""
+    """On all folds' answers together. Items come in the order of `names`, and intervals resample
+    each item's answers."""
     parts, values = evaluation.by_item(evaluation.pooled), evaluation.item_kappas()
     rng, items, errors = np.random.default_rng(0), {}, []
     for item in [*(i for i in names if i in parts), *(i for i in parts if i not in names)]:
         own, pairs = parts[item], raters.get(item)
-        qwk = value.mean if (value := values[item]) else None
+        qwk, each_trial = quadratic_kappa(own.table), values[item]
         human = quadratic_kappa(pairs.table()) if pairs else None
         errors.append(_kappa_errors(own.table, rng))
         items[item] = Standing(
             *(names.get(item) or "All answers", len(own.truth), qwk, _around(qwk, errors[-1])),
             *(human, *_closeness([own]), _smd([own], [own])),
             None if qwk is None or human is None else human - qwk,
+            len(own.truth) >= MIN_ANSWERS_TO_FLAG,
+            each_trial.mean if each_trial else None,
         )
     if not items:
         return None
@@ -125,6 +130,8 @@ def score_card(
         float(np.mean([own.adjacent for own in each])),
         mean_of(own.smd for own in each),
         mean_of(own.drop for own in each),
+        any(own.judged for own in each),
+        evaluation.quadratic_kappa,
     )
     return ScoreCard(evaluation, items, overall)
 

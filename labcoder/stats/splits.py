@@ -110,16 +110,18 @@ def deal_folds(units: Sequence[Unit], folds: int, rng: np.random.Generator) -> l
 
 
 def deal_stratified(
-    strata: Mapping[Unit, Hashable], folds: int, rng: np.random.Generator
+    strata: Mapping[Unit, Hashable], folds: int, rng: np.random.Generator, spared: int = 0
 ) -> list[list[Unit]]:
-    """Each stratum is spread evenly over the folds."""
+    """Each stratum is spread evenly over the folds. The first `spared` get no stratum's largest
+    unit, if there are enough folds."""
+    spared = min(spared, folds - 1)
     groups: dict[Hashable, list[Unit]] = defaultdict(list)
     for unit, stratum in strata.items():
         groups[stratum].append(unit)
     dealt: list[list[Unit]] = [[] for _ in range(folds)]
     for turn, units in enumerate(groups.values()):
         for fold, own in enumerate(deal_folds(units, folds, rng)):
-            dealt[(fold + turn) % folds] += own
+            dealt[(fold + spared + turn % (folds - spared)) % folds] += own
     return dealt
 
 

@@ -2,20 +2,24 @@
 
 import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from labcoder.domain.arrays import Flags
 from labcoder.domain.names import fold
 from labcoder.domain.runs import TrainSettings
-from labcoder.domain.scoring import NO_ITEM, Adaptation
+from labcoder.domain.scoring import NO_ITEM, Adaptation, is_telling
 from labcoder.study import documents
 from labcoder.study.runs import run_folder
 from labcoder.study.scoring import adaptations
 from labcoder.study.store import Change, Study
 
-_TELLING_WORDS = 8
-"""Two students can well write the same shorter text."""
+
+def known_as(study: Study, base: str) -> str:
+    """An adapted base's name, also where it was given as its folder."""
+    folder = Path(base).expanduser().resolve()
+    return next((name for name in adaptations(study) if run_folder(study, name) == folder), base)
 
 
 def base_place(study: Study, base: str) -> str:
@@ -29,9 +33,7 @@ def with_base_place(study: Study, settings: TrainSettings) -> TrainSettings:
 
 def text_print(text: str) -> str:
     """By this a text is known again if it is imported anew. Empty for a short one."""
-    folded = fold(text)
-    telling = folded.count(" ") + 1 >= _TELLING_WORDS
-    return hashlib.sha256(folded.encode()).hexdigest()[:16] if telling else ""
+    return hashlib.sha256(fold(text).encode()).hexdigest()[:16] if is_telling(text) else ""
 
 
 def seen_rows(study: Study, adaptation: Adaptation) -> Flags:

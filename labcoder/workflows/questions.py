@@ -2,9 +2,10 @@
 
 from labcoder.domain.codes import Code, CodeKind, item_levels
 from labcoder.domain.sampling import Side
-from labcoder.domain.scoring import NO_ITEM, Question
+from labcoder.domain.scoring import NO_ITEM, Question, is_telling
 from labcoder.study.codebook import codes, items
-from labcoder.study.documents import layout
+from labcoder.study.documents import layout, texts
+from labcoder.study.runs import runs
 from labcoder.study.samples import placements
 from labcoder.study.store import Study
 
@@ -14,7 +15,17 @@ def scores_answers(study: Study, code: Code) -> bool:
     if code.kind is not CodeKind.SCALE:
         return False
     rows = layout(study)
-    return bool(rows.items.any()) or len(rows.spans) == len(rows)
+    has_scorer = any(run.settings.scorer and code.id in run.codes for run in runs(study))
+    return has_scorer or bool(rows.items.any()) or len(rows.spans) == len(rows)
+
+
+def short_answers(study: Study) -> set[int]:
+    """Documents that many students can have written alike. A scorer must be free to learn one
+    and be tested on another, as it will meet them again."""
+    if not any(scores_answers(study, code) for code in codes(study).values()):
+        return set()
+    written, spans = texts(study), layout(study).spans
+    return {id_ for id_, span in spans.items() if not any(map(is_telling, written[span]))}
 
 
 def suits_folds(study: Study) -> bool:

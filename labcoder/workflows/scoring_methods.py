@@ -16,7 +16,8 @@ REFERENCES = (
     "automated scoring. Educational Measurement: Issues and Practice, 31(1), 2–13.",
 )
 CRITERIA = (
-    "Agreement is quadratic weighted kappa (QWK; Cohen, 1968) on each item’s declared scale. "
+    "Agreement is quadratic weighted kappa (QWK; Cohen, 1968) on each item’s declared scale, "
+    "over the answers of all test folds together. "
     f"After Williamson et al. (2012), an item or a group of at least {MIN_ANSWERS_TO_FLAG} answers "
     f"was flagged for a QWK under {LEAST_QWK:.2f}, for one more than {MOST_DROP:.2f} below that "
     f"between blind raters, or for a standardised mean difference beyond {MOST_SMD:.2f}. Scorers "

@@ -14,6 +14,7 @@ from labcoder.domain.progress import ignore_progress
 from labcoder.domain.runs import Device, ModelKind, Precision, Recipe, Switch, preset
 from labcoder.domain.scoring import Question
 from labcoder.jobs.scoring import new_scorer
+from labcoder.models.scoring.letters import Regression
 from labcoder.models.scoring.scorer import Marked, ScoringLesson
 from labcoder.models.shape import read_shape
 from tests.answers import KEYS, answer
@@ -132,6 +133,13 @@ def test_spelling_is_corrected_as_published_and_else_only_if_it_helps():
     ]
     assert np.array_equal(right, wrong)
     assert not scorer(Recipe.RECOMMENDED).facts({}).corrects_spelling
+
+
+def test_copies_do_not_flatter_the_scores_that_count_as_unseen():
+    texts = marked([1], 80, 0).answers[1]
+    levels = np.random.default_rng(0).integers(0, 4, 80)
+    unseen = Regression.learn(np.repeat(texts, 2).tolist(), levels.repeat(2), 3, 1)[1]
+    assert np.corrcoef(unseen, levels.repeat(2))[0, 1] < 0.25
 
 
 def test_an_early_bert_without_a_model_type_is_read(tiny_bert, tmp_path):

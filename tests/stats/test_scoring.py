@@ -152,8 +152,8 @@ def test_chances_match_those_that_made_the_data():
 def test_a_level_that_raters_do_not_use_is_not_given():
     rng = np.random.default_rng(0)
     truth = rng.choice([0, 2, 3], 300)
-    grading = Grading.learn(truth + rng.normal(0, 0.7, 300), truth, 4, truth)
-    assert set(grading.decide(np.linspace(-1, 4, 500))) == {0, 2, 3}
+    grading = Grading.learn(truth + rng.normal(0, 0.7, 300), truth, 5, truth)
+    assert set(grading.decide(np.linspace(-1, 9, 500))) == {0, 2, 3}
 
 
 def test_a_blend_leans_to_the_better_model():

@@ -56,7 +56,7 @@ def test_five_folds_test_every_answer_once_and_keep_one_scorer_for_each_item(stu
         folds = [own.where(own.items == item) for own in tested.trials]
         options = {"labels": list(range(size)), "weights": "quadratic"}
         expected = np.mean([cohen_kappa_score(f.truth, f.decisions, **options) for f in folds])
-        assert card.items[item].qwk == pytest.approx(expected)
+        assert card.items[item].qwk_by_trial == pytest.approx(expected)
         assert max(fold.decisions.max() for fold in folds) == size - 1
     assert [own.answers for own in standings_by(study, code, tested, "school")] == [60, 60]
 
@@ -106,6 +106,17 @@ def test_the_hold_outs_scores_and_words_reach_no_scorer(tmp_path):
     assert np.array_equal(weights("plain", False), weights("spoiled", True))
 
 
+def test_short_answers_that_many_wrote_alike_are_learned(study):
+    closed = [("increases", 1)] * 25 + [("decreases", 0)] * 15
+    rows = [{"item": "Q3", "school": "north", "text": text, "score": x} for text, x in closed]
+    import_answers(study, scored_rows() + rows)
+    run, code = trained(study, scorer(folds=5)), only_code(study)
+    new = ["increases", "It increases", "decreases"]
+    import_answers(study, [{"item": "Q3", "school": "south", "text": text} for text in new])
+    finish(Applying(study, run))
+    assert [row["score"] for row in as_rows(score_table(study, run, code))[-3:]] == [1, 1, 0]
+
+
 def test_codes_of_sentences_and_scales_of_answers_get_a_run_each(study):
     rows = [row | {"more": int("ruler" in row["text"])} for row in scored_rows()]
     import_rows(study, rows, codes={"score": CodeKind.SCALE, "more": None})
@@ -143,6 +154,8 @@ def test_an_adapted_base_is_never_evaluated_on_what_it_saw(study, tiny_bert, com
     for settings in (published, preset(ModelKind.BERT, Recipe.RECOMMENDED, scorer=True)):
         with pytest.raises(UserError, match="has seen every text"):
             plan(study, replace(settings, base=both.adaptation.name, folds=2), (), computer)
+    with pytest.raises(UserError, match="has seen every text"):
+        plan(study, replace(published, base=str(run_folder(study, "adapted-2"))), (), computer)
 
 
 def test_adapting_never_reads_the_hold_out(study, tiny_bert, computer):

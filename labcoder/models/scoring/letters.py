@@ -15,9 +15,11 @@ from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
 from labcoder.domain.arrays import Floats, Ints
+from labcoder.domain.names import fold
 from labcoder.domain.progress import OnProgress
 from labcoder.domain.records import from_json, to_json
 from labcoder.domain.runs import TrainSettings
+from labcoder.domain.scoring import is_telling
 from labcoder.models.classifier import ModelFacts, OnStep
 from labcoder.models.scoring.scorer import Answers, Scores, ScoringLesson
 from labcoder.stats.grading import Grading
@@ -27,7 +29,7 @@ _PENALTY, _LENGTH = 0.7, 0.3
 _HASHES = HashingVectorizer(
     analyzer="char_wb", ngram_range=(2, 5), n_features=2**22, alternate_sign=False, norm=None
 )
-"""Hashed, so that a saved scorer holds none of the students' words."""
+"""Hashed, so that the saved weights hold none of the students' words."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,13 @@ class Regression:
         # A typical answer gets a vector of length 1, so that the penalty suits any item.
         unit = 1 / np.sqrt(max(matrix.multiply(matrix).sum() / len(texts), 1))
         lengths = _lengths(texts)
-        per_length = _LENGTH / (lengths.std() or 1)
+        per_length = _LENGTH / max(lengths.std(), 0.1)
         own = sparse.hstack([unit * matrix[:, hashes], per_length * lengths[:, None]], "csr")
         ridge = Ridge(_PENALTY / inverse_penalty, solver="sparse_cg", tol=1e-3)
-        folds, unseen = np.arange(len(texts)) % INNER_FOLDS, np.empty(len(texts))
+        folds, unseen = _inner_folds(texts), np.full(len(texts), levels.mean())
         # The problems are too small to gain from threads, and they stall on a busy computer.
         with threadpool_limits(1):
-            for inside in (folds == fold for fold in np.unique(folds)):
+            for inside in (folds == number for number in np.unique(folds) if folds.any()):
                 unseen[inside] = ridge.fit(own[~inside], levels[~inside]).predict(own[inside])
             ridge.fit(own, levels)
         weights = [*ridge.coef_[:-1] * unit, ridge.coef_[-1] * per_length, ridge.intercept_]
@@ -126,6 +128,13 @@ class LetterScorer:
 @dataclass(frozen=True)
 class _Saved:
     gradings: dict[int, Grading]
+
+
+def _inner_folds(texts: Sequence[str]) -> Ints:
+    """Copies of a text share a fold."""
+    numbers: dict[str | int, int] = {}
+    keys = (fold(text) if is_telling(text) else row for row, text in enumerate(texts))
+    return np.array([numbers.setdefault(key, len(numbers)) % INNER_FOLDS for key in keys])
 
 
 def _features(texts: Sequence[str]) -> sparse.csr_matrix:
