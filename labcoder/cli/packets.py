@@ -80,6 +80,14 @@ def merge(
 
 
 @commands.command()
+def unmerge(study: StudyPath) -> None:
+    """Take back a merge, if nothing was done in the study since."""
+    with open_study(study) as opened:
+        merging.take_back_merge(opened)
+    print("Took the merge back.")
+
+
+@commands.command()
 def history(
     study: StudyPath,
     out: Annotated[Path | None, Option(help="Write every step to this .xlsx or .csv file.")] = None,

@@ -18,6 +18,7 @@ FORMAT = 1
 MAX_BYTES = 100 * 10**6
 """Unpacked."""
 _START = re.compile(rb'\{"labcoder_packet":(\d{1,9}),')
+_MAX_LEVELS = 1000
 _LAST_STAMP = 4 * 10**15
 """Late in this century."""
 
@@ -83,7 +84,7 @@ def _is_sound_work(work: Work) -> bool:
         and all(document.segments for document in work.documents)
         and all(own.item in items and 0 <= own.paragraph < 2**31 for own in segments)
         and all(
-            len(set(code.levels)) == len(code.levels) > 0
+            0 < len(set(code.levels)) == len(code.levels) <= _MAX_LEVELS
             and (code.kind is not CodeKind.PRESENCE or code.levels == PRESENCE_LEVELS)
             and code.key in ("", *KEYS)
             and re.fullmatch("#[0-9A-Fa-f]{6}", code.colour)

@@ -198,6 +198,15 @@ def documents_coded_by_others(study: Study, coder: Coder) -> set[int]:
     return {document for (document,) in rows}
 
 
+def others_have_coded(study: Study, coder: Coder) -> bool:
+    others = [own.id for own in primary_first(study) if own != coder]
+    sql = (
+        "SELECT 1 FROM coding WHERE code IN (SELECT id FROM code) AND coder = ? AND basis = ? "
+        "AND action NOT IN undone LIMIT 1"
+    )
+    return any(study.query(sql, other, Basis.BLIND) for other in others)
+
+
 def levels_in_use(study: Study, code: Code, rows: Flags | slice = slice(None)) -> set[str]:
     """The levels that are anyone's latest or blind label."""
     used = [settled_labels(study, code), *independent_labels(study, code).values()]

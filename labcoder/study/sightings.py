@@ -41,3 +41,9 @@ def sighted_documents(study: Study) -> set[int]:
     """Those in which coders' labels have been compared."""
     sql = "SELECT DISTINCT document FROM sighting JOIN segment ON id = segment WHERE basis = ?"
     return {document for (document,) in study.query(sql, Basis.AFTER_SEEING)}
+
+
+def were_compared(study: Study, action: int) -> bool:
+    """Whether a label that an action stored as blind has been shown since."""
+    sql = "SELECT 1 FROM coding JOIN sighting USING (segment, code, coder) WHERE action = ?"
+    return bool(study.query(f"{sql} AND coding.basis = ? LIMIT 1", action, Basis.BLIND))

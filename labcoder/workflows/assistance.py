@@ -142,9 +142,9 @@ def work_queue(own: Pool, code: Code, question: Question, answer: Answer) -> Wor
     if question.aim is Aim.TEACH:
         return WorkQueue(title(Aim.TEACH, code), segments, code.id)
     hints = tuple(
-        f"For {code.name}, a model that never saw this label expects “{code.levels[level]}” "
-        f"({min(chance, 0.99):.0%}). Change your label, or keep it with Space."
-        for level, chance in zip(answer.levels.tolist(), answer.chances.tolist(), strict=True)
+        f"For {code.name}, a model that never saw this label expects “{code.levels[level]}”. It "
+        "may well be wrong: change your label, or keep it with Space."
+        for level in answer.levels.tolist()
     )
     return WorkQueue(title(Aim.CHECK, code), segments, code.id, hints)
 

@@ -42,7 +42,7 @@ class CodingSession(Walk):
 
     def work_through(self, queue: WorkQueue) -> None:
         """Go through a queue's sentences only, until a filter is set or another one is opened."""
-        self.queue, self.filter = queue, Filter(self.filter.scope)
+        self.queue, self.filter, self._done = queue, Filter(self.filter.scope), set()
         if not self._follow_queue():
             self.set_filter(self.filter)
             raise UserError(f"{queue.title}: there is nothing to go through.")
@@ -61,9 +61,8 @@ class CodingSession(Walk):
     def extend_queue(self, segments: Collection[int]) -> None:
         """Replace the uncoded rest of the queue, past the sentence that she is reading."""
         assert self.queue
-        rows, judged = self.route.order.tolist(), self.judged()
-        last = max((n for n, row in enumerate(rows) if judged[row] or row == self.row), default=-1)
-        kept = self.layout.segments[rows[: last + 1]].tolist()
+        ids, reached = self.layout.segments[self.route.order].tolist(), {*self._done, self.segment}
+        kept = ids[: max((n + 1 for n, id_ in enumerate(ids) if id_ in reached), default=0)]
         self.queue = WorkQueue(self.queue.title, (*kept, *segments), self.queue.code)
         self._follow_queue()
 
@@ -197,6 +196,7 @@ class CodingSession(Walk):
                     self.labels[row, column] = level
                     if basis is not Basis.MODEL_HELP:
                         self._unaided[row, column] = level
+                self._done.add(segment)
                 self.row = int(ahead[0]) if len(ahead) else row
                 remember(self.study, self._place_key, self.segment)
         except Exception:

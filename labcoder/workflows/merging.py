@@ -12,16 +12,17 @@ from labcoder.domain.phrases import count, quoted
 from labcoder.domain.tables import Cell, Table
 from labcoder.formats.grids import DELIMITED, WORKBOOKS
 from labcoder.formats.packets import read_packet
-from labcoder.study import codebook, coders, codings, handouts, notes, sightings
+from labcoder.study import codebook, coders, codings, handouts, history, notes, sightings
 from labcoder.study.documents import documents, layout
 from labcoder.study.settings import recall
-from labcoder.study.store import Change, Study
+from labcoder.study.store import Action, Change, Study
 from labcoder.workflows.filled_sheet import read_filled_sheet
 from labcoder.workflows.packets import rubric_checksum
 from labcoder.workflows.protecting import cleaner
 from labcoder.workflows.revisions import older_revisions
 
 MERGEABLE = (PACKET_SUFFIX, *WORKBOOKS, *DELIMITED)
+_ACTIONS = ("merge a packet", "merge a sheet")
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def merge(study: Study, found: Merge) -> None:
     if found.is_empty:
         return
     change = Change.LABELS | Change.CODERS if found.coders else Change.LABELS
-    with study.action(f"merge a {'sheet' if found.digest else 'packet'}", change):
+    with study.action(_ACTIONS[bool(found.digest)], change):
         for coder in found.coders:
             coders.add_coder(study, coder.name, coder.id)
         codings.store_codings(study, found.codings)
@@ -115,12 +116,23 @@ def merge(study: Study, found: Merge) -> None:
             handouts.add_merged(study, found.digest)
 
 
+def take_back_merge(study: Study) -> None:
+    """For the command line, which has no Undo."""
+    last = next((deed for deed in reversed(history.deeds(study)) if not deed.undone), None)
+    if not last or last.name not in _ACTIONS:
+        raise UserError("Only a merge that is the study’s last step can be taken back.")
+    if sightings.were_compared(study, last.seq):
+        raise UserError("The merged labels have been compared with others’ since, so they stay.")
+    study.undoable.append(Action(last.seq, last.name, Change.LABELS | Change.CODERS))
+    study.undo()
+
+
 def _reply(study: Study, path: Path) -> Reply:
     packet = read_packet(path)
     if not isinstance(packet, Reply):
         raise UserError(
-            f"{path.name} is a packet for {packet.coder.name} to code, and holds no labels. She "
-            "opens it in labcoder, codes, and clicks “Send my labels back…”."
+            f"{path.name} is a packet for {packet.coder.name} to code, and holds no labels. "
+            "Those come in the file that “Send my labels back…” writes on the coder’s computer."
         )
     if packet.study != recall(study, "id"):
         raise UserError(

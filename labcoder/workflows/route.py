@@ -96,6 +96,12 @@ def documents_in(study: Study, coder: Coder, scope: Scope) -> list[int]:
     return list(layout(study).spans)
 
 
+def scopes(study: Study, coder: Coder) -> list[Scope]:
+    """Those that hold any document."""
+    shared = codings.others_have_coded(study, coder)
+    return [s for s in Scope if (shared if s is Scope.SHARED else documents_in(study, coder, s))]
+
+
 def coding_order(study: Study, documents: Sequence[int], item: int | None = None) -> Ints:
     """Document by document; answers item by item, so that one rubric stays in mind."""
     rows = layout(study)

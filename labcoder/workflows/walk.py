@@ -38,6 +38,8 @@ class Walk:
         self.queue: WorkQueue | None = None
         self.row: int | None = None
         """The highlighted sentence's row in the layout."""
+        self._done: set[int] = set()
+        """The segments of the queue that she has judged since it was opened."""
         self._stale = Change.ALL
         self._writing = False
         self._known: tuple[int, int, int] | None = None
@@ -114,7 +116,7 @@ class Walk:
     def progress(self) -> tuple[int, int]:
         """Documents finished, and documents to code; in a queue, sentences."""
         if self.queue:
-            return int(self.judged()[self.route.order].sum()), self.matches
+            return self.matches - len(self._waiting()), self.matches
         return self.route.progress(self.judged())
 
     def item_progress(self) -> tuple[int, int]:
@@ -156,12 +158,19 @@ class Walk:
         return bool(len(others)) and self._go(stops[owners[stops] == others[0]])
 
     def next_uncoded(self) -> bool:
-        rows = self.route.order[~self.judged()[self.route.order]]
+        rows = self._waiting()
         return self._go(np.append(self.route.beyond(self.row, 1, rows), rows))
 
     @property
     def _place_key(self) -> str:
         return f"place {self.coder.id}"
+
+    def _waiting(self) -> Ints:
+        """The route's rows that she has yet to judge."""
+        order = self.route.order
+        if self.queue:
+            return order[~np.isin(self.layout.segments[order], list(self._done))]
+        return order[~self.judged()[order]]
 
     def _load(self) -> None:
         study, shape = self.study, (len(self.layout), len(self.codes))
@@ -232,7 +241,7 @@ class Walk:
         if row >= 0 and self.layout.counted[row] and not new:
             self._arrive(row)
         else:
-            uncoded = _first(self.route.order[~self.judged()[self.route.order]])
+            uncoded = _first(self._waiting())
             self.row = self.row if uncoded is None else uncoded
             if new and self.row is not None:
                 self.go_to(self.row)

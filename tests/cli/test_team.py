@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from labcoder.cli.app import app
+from labcoder.domain.errors import UserError
 from labcoder.study.folder import open_study
 from tests.notes import coded_rows, import_rows, read_csv
 from tests.teams import code_as, fill
@@ -26,11 +27,15 @@ def test_a_round_from_start_to_settling_by_command(study, tmp_path):
     run("send-back", theirs, back)
     assert "Nothing was merged" in run("merge", home, back, "--preview")
     assert "32 labels" in run("merge", home, back)
+    run("unmerge", home)
+    assert "32 labels" in run("merge", home, back)
     assert "would change nothing" in run("merge", home, back)
     found = json.loads(run("agree", home, "--json"))
     assert found["rounds"]["Round 1"] == found["codes"]
     assert found["codes"]["Ball"]["krippendorff_alpha"]["value"] == 1
     run("disagreements", home, "--out", listed := tmp_path / "disputes.csv")
+    with pytest.raises(UserError, match="have been compared"):
+        run("unmerge", home)
     first = read_csv(listed)[0]
     assert len(read_csv(listed)) == found["codes"]["More"]["open_disagreements"]
     run("note", home, first["document"], first["position"], "--memo", "hard", "--example", "more")

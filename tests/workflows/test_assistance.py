@@ -72,6 +72,7 @@ def test_the_doubted_labels_are_the_wrong_ones_and_are_not_listed_twice(study, s
     assert "expects “no”" in session.hint
     session.none_of_these()
     session.accept()
+    assert session.progress() == (2, len(rows))
     session.set_filter(Filter(Scope.ALL))
     session.go_to(rows[2])
     session.toggle(code)

@@ -33,7 +33,7 @@ class NewRoundDialog(FormDialog):
         for box in self.coders.values():
             box.setChecked(True)
         self.form.addRow("Coders", column(*self.coders.values()))
-        self.other = self.add_line("And a new coder", hint="Her name, if she is not listed")
+        self.other = self.add_line("And a new coder", hint="A name that is not listed")
         free = {source: len(candidates(desk.study, source)) for source in Source}
         self.source = Choice("Draw from")
         self.source.offer((f"{text} ({free[own]:,})", own) for own, text in _SOURCES.items())

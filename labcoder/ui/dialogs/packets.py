@@ -81,14 +81,14 @@ class SendDialog(FormDialog):
         self.coder.choose(coder or next((c for c in everyone if c != desk.session.coder), None))
         self.source = Choice("Documents", self._count)
         self.most = number("At most", 1, 1, 1)
-        self.kind = Choice("She codes in")
+        self.kind = Choice("To code in")
         self.kind.offer(
             [("labcoder, from a packet", PACKET_SUFFIX), ("Excel", packets.SHEET_SUFFIX)]
         )
         self.form.addRow("Coder", self.coder)
         self.form.addRow("Documents", self.source)
         self.form.addRow("At most", row(self.most, None))
-        self.form.addRow("She codes in", self.kind)
+        self.form.addRow("To code in", self.kind)
         self._offer(round_)
 
     def accept(self) -> None:
@@ -126,7 +126,7 @@ class SendDialog(FormDialog):
         waiting = len(self._waiting[self.source.value])
         self.most.setRange(min(waiting, 1), waiting)
         self.most.setValue(waiting)
-        reason = "" if waiting else "None of these documents is left for her to code."
+        reason = "" if waiting else "None of these documents is left for this coder."
         disable(self.ok, reason)
         self.problem.say(reason)
 
@@ -140,7 +140,7 @@ class MergeDialog(FormDialog):
         super().__init__(parent, "Merge a coder’s work", intro, "Merge")
         self._desk, self._found, self._then = desk, found, then
         self.summary, self.counts, self.conflicts = label(), TableView("Labels"), Notice()
-        self.whole = QCheckBox("She finished the sheet: every empty yes/no cell means “no”")
+        self.whole = QCheckBox("The sheet is finished: every empty yes/no cell means “no”")
         self.whole.clicked.connect(self._show)
         for part in (self.summary, self.counts, self.conflicts, self.whole):
             self.body.addWidget(part, int(part is self.counts))

@@ -85,7 +85,7 @@ class AgreementPage(Page):
             self.show_empty(
                 "Agreement needs a second coder",
                 "A colleague codes some of the same documents without seeing your labels, at this "
-                "computer or her own. This page then shows how well the two of you agree.",
+                "computer or another. This page then shows how well the two of you agree.",
                 "Add a coder…",
                 lambda: add_coder(self, self.study, lambda: self.desk.go(Step.CODE)),
             )

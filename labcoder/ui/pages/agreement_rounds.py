@@ -65,7 +65,8 @@ class Rounds(QWidget):
 
     def send_documents(self) -> None:
         own = self.chosen if self.isVisible() else None
-        wanted = (own.coder, own.round) if own and own.done < len(own.round.documents) else ()
+        away = own and own.coder != self._desk.session.coder and own.done < len(own.round.documents)
+        wanted = (own.coder, own.round) if own and away else ()
         after_name_review(self, self._desk, lambda: SendDialog(self, self._desk, *wanted).open())
 
     def _show_buttons(self) -> None:

@@ -98,7 +98,8 @@ class CodePage(Page):
 
     def state(self) -> str:
         done, total = self._session.progress()
-        return f"{done:,} of {total:,} coded" if total else "nothing to code"
+        verb = "reviewed" if self._session.queue else "coded"
+        return f"{done:,} of {total:,} {verb}" if total else "nothing to code"
 
     def enter(self) -> None:
         self._resume()

@@ -9,7 +9,8 @@ from labcoder.domain.codes import UNREAD, YES, Code, CodeKind
 from labcoder.domain.phrases import count
 from labcoder.study.codebook import items
 from labcoder.ui.widgets import Choice, button, label, named, panel, row
-from labcoder.workflows.coding import CodingSession, Filter, Scope, Show
+from labcoder.workflows.coding import CodingSession, Filter, Show
+from labcoder.workflows.route import scopes
 
 
 class FilterBar(QWidget):
@@ -44,7 +45,7 @@ class FilterBar(QWidget):
         session = self._session
         if self._offered is not session.codes:
             self._offered = session.codes
-            self.scope.offer((scope.value, scope) for scope in Scope if session.documents_in(scope))
+            self.scope.offer((scope.value, scope) for scope in scopes(session.study, session.coder))
             known = items(session.study).values()
             self.item.offer([("All items", None), *((item.name, item.id) for item in known)])
             self.item.setVisible(bool(known))

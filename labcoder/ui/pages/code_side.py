@@ -61,6 +61,10 @@ class Side(QWidget):
             self.progress.setText(f"{done:,} of {count(total, 'answer')} to {item.name} scored")
         else:
             done, total = session.progress()
-            noun = "sentence" if session.queue else "document"
-            self.progress.setText(f"{done:,} of {count(total, noun)} coded")
+            whole = (
+                f"{total:,} in the queue done"
+                if session.queue
+                else f"{count(total, 'document')} coded"
+            )
+            self.progress.setText(f"{done:,} of {whole}")
         self.bar.show_share(done / total)
