@@ -10,10 +10,12 @@ from labcoder.domain.runs import check_seed
 from labcoder.domain.sampling import Draw, Placement, Side
 from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
 from labcoder.study import samples
+from labcoder.study.codebook import items
 from labcoder.study.codings import blindly_coded_documents
 from labcoder.study.documents import document_attributes, documents, layout
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, new_id
+from labcoder.workflows.questions import short_answers
 
 NOT_SET = "(not set)"
 ALL = "All documents"
@@ -68,11 +70,11 @@ def place_drawn(study: Study, draw: Draw) -> dict[int, Placement]:
 
 
 def units(study: Study) -> list[Unit]:
-    """Identical documents, and one team's, go together."""
-    team = settings(study).team_attribute or ""
+    """Identical documents, and one team's, go together; but short answers recur by nature."""
+    team, short = settings(study).team_attribute or "", short_answers(study)
     ties: dict[int, list[tuple[str, str]]] = {}
     for document in documents(study).values():
-        ties[document.id] = [("text", document.fingerprint)]
+        ties[document.id] = [] if document.id in short else [("text", document.fingerprint)]
         if team in document.attributes:
             ties[document.id].append(("team", fold(document.attributes[team])))
     return link_units(ties)
@@ -115,6 +117,10 @@ def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
     values = {name: [fold(d.attributes.get(name, "")) for d in chosen] for name in names}
     groups = [own for own in values.values() if makes_groups(set(own), len(chosen))]
     groups.sort(key=lambda own: len(set(own)))
+    if (rows := layout(study)).items.any():
+        known = items(study)
+        answered = (known.get(int(rows.items[rows.spans[d.id].start])) for d in chosen)
+        groups.insert(0, [item.name if item else "" for item in answered])
     strata = {d.id: tuple(own[index] for own in groups) for index, d in enumerate(chosen)}
     helped = (d for d in coded if d not in blind and d not in placed)
     return dict.fromkeys(helped, Placement(Side.TRAINING)) | place(study, strata, seed=len(placed))

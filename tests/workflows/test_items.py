@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -8,10 +9,13 @@ from typer.testing import CliRunner
 from labcoder.cli.app import app
 from labcoder.domain.codes import CodeKind
 from labcoder.domain.errors import UserError
+from labcoder.domain.sampling import Side
 from labcoder.study.codebook import codes, items
+from labcoder.study.documents import layout
 from labcoder.workflows.codebook import add_code
 from labcoder.workflows.coding import CodingSession, Filter
 from labcoder.workflows.items import add_item, find_item, remove_item, save_item
+from labcoder.workflows.sampling import place_undrawn
 from tests.notes import import_rows, only_code
 
 
@@ -94,3 +98,11 @@ def test_agreement_on_a_scale_uses_each_items_declared_levels(study):
         "Q2": pytest.approx({"n": 4, "qwk": second, "exact": 2 / 4, "adjacent": 3 / 4}),
     }
     assert (pair["qwk"], pair["adjacent"]) == pytest.approx(((first + second) / 2, 7 / 9))
+
+
+def test_the_hold_out_takes_its_share_of_every_item_and_parts_equal_short_answers(study):
+    rows = [{"item": f"Q{n % 8}", "text": "Light", "score": n % 3} for n in range(200)]
+    import_rows(study, rows, codes={"score": CodeKind.SCALE})
+    rows = layout(study)
+    held = [d for d, own in place_undrawn(study, rows.spans).items() if own.side is Side.HOLD_OUT]
+    assert sorted(Counter(rows.items[rows.within(held)].tolist()).values()) == [3] * 8
