@@ -29,7 +29,6 @@ from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.workflows import importing, keys
 from labcoder.workflows.name_guard import what_waits
-from labcoder.workflows.protecting import Lists
 from labcoder.workflows.studies import create_study
 from labcoder.workflows.synced import sync_notice
 
@@ -107,11 +106,12 @@ def import_(
         sources = replace(sources, items=(*sources.items, *read_items(items)))
     sources = _mapped(sources, columns)
     with _opened(study, language) as opened:
-        if lists != Lists():
+        if lists.change(opened):
             apply_lists(opened, lists)
         with progress("Reading") as show:
             done = importing.import_sources(opened, sources, show)
         say([*done.notices, *(f"Not imported: {failure}" for failure in done.failures)])
+        say([f"{done.handout_notice} See “labcoder repeated”."] if done.repeated else [])
         say([f"{waits} See “labcoder names”."] if (waits := what_waits(opened)) else [])
     print(done.summary)
     if receipt:
@@ -146,7 +146,7 @@ def _mapped(sources: importing.Sources, columns: Columns) -> importing.Sources:
 @contextmanager
 def _opened(path: Path, language: Language | None) -> Iterator[Study]:
     """A new study whose first import fails leaves nothing behind."""
-    is_new, existed = not is_study(path), path.exists()
+    is_new, before = not is_study(path), list(path.iterdir()) if path.is_dir() else None
     study = create_study(path, language or Language.ENGLISH) if is_new else open_study(path)
     key = None
     try:
@@ -160,9 +160,11 @@ def _opened(path: Path, language: Language | None) -> Iterator[Study]:
             finally:
                 key = keys.key_path(study)
     except BaseException:
-        if is_new and not existed:
-            shutil.rmtree(path, ignore_errors=True)
-            if key:
-                key.unlink()
+        if is_new:
+            # The folder may have been there already, with hidden files of the user's.
+            for made in {*path.iterdir(), *([key] if key else [])} - set(before or ()):
+                shutil.rmtree(made) if made.is_dir() else made.unlink()
+            if before is None:
+                path.rmdir()
         raise
     say([notice] if is_new and (notice := sync_notice(path)) else [])

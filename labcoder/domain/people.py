@@ -39,11 +39,6 @@ class Key:
     withdrawn: tuple[str, ...] = ()
     """Digests by which withdrawn documents are known again."""
 
-    @property
-    def guards(self) -> bool:
-        """Whether an import without it would let in what the user has ruled out."""
-        return bool(self.roster or self.id_pattern or self.consent is not None)
-
 
 class Ground(StrEnum):
     """Why a word may be a name."""

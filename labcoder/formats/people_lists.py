@@ -62,7 +62,7 @@ def _people(path: Path, rows: list[Row], consent: bool) -> list[Person]:
     answers = _answers(path, kinds, body) if consent else None
     people = []
     for row in body:
-        cells = list(row.cells) if kinds else [c for c in row.cells if c.lower() not in _ANSWERS]
+        cells = list(row.cells) if kinds else _unmarked(row.cells)
         own = _fitted(kinds, cells)
         parts = {
             kind: [cell for cell, its in zip(cells, own, strict=True) if its == kind and cell]
@@ -109,6 +109,10 @@ def _answers(path: Path, kinds: Sequence[str], rows: Sequence[Row]) -> int | Non
     return next(iter(found or marked), None)
 
 
+def _unmarked(cells: Sequence[str]) -> list[str]:
+    return [cell for index, cell in enumerate(cells) if not index or cell.lower() not in _ANSWERS]
+
+
 def _fitted(kinds: Sequence[str], cells: Sequence[str]) -> list[str]:
     """Cells beyond the header belong to a name that has a comma in it."""
     return [*kinds, *["whole"] * len(cells)][: len(cells)]
@@ -134,4 +138,5 @@ def _title(cell: str) -> str:
 
 
 def _is_id(cell: str) -> bool:
-    return bool(re.search(r"\d|@|\.\w{2,4}$", cell)) and " " not in cell.strip()
+    is_file = re.search(r"\w\.[a-z]{2,4}$", cell)
+    return bool(is_file or (re.search(r"\d|@", cell) and " " not in cell))

@@ -16,6 +16,8 @@ from labcoder.formats.table_labels import TableLabels
 from labcoder.formats.table_sets import item_named
 from labcoder.text.sentences import split_sentences
 
+_TRACING = ("ipaddress", "ipadresse", "locationlatitude", "locationlongitude")
+
 _Readings = dict[str, list[int]]
 """One document's rows, by coder. The coder is "" where the table names none."""
 
@@ -37,6 +39,8 @@ class _Table:
         self._without_text = rows - len(sheet.rows)
         self._sheet, self._columns, self._language = sheet, columns, language
         named = {sheet.find(name) for name in columns.named}
+        self._tracing = [n for i, n in enumerate(sheet.columns) if i not in named and _traces(n)]
+        named |= set(map(sheet.find, self._tracing))
         self._texts = [" ".join(cell.split()) for cell in sheet.cells(columns.text)]
         self._coders = self._names(columns.coder)
         self._items = self._names(columns.item)
@@ -196,6 +200,8 @@ class _Table:
             notices.append(f"Took row {self._sheet.header_row} as the header.")
         if self._columns.file_is is FileIs.ITEM:
             notices.append(f"Read as the answers to the item “{self._items[0]}”.")
+        if self._tracing:
+            notices.append(f"Left out {quoted(self._tracing)}, which can trace a student.")
         if self._without_text:
             notices.append(
                 f"Skipped {count(self._without_text, 'row')} without text, or of totals."
@@ -213,6 +219,11 @@ class _Table:
                 f"Rows whose split is {quoted(other)} are left out of training and evaluation."
             )
         return tuple(notices)
+
+
+def _traces(column: str) -> bool:
+    """Survey tools record where each respondent was."""
+    return "".join(filter(str.isalpha, fold(column))) in _TRACING
 
 
 def _varies(cells: Sequence[str], documents: list[list[int]]) -> bool:

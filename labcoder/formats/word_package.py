@@ -1,6 +1,7 @@
 """Opening a .docx archive and loading only the parts that hold text."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO, Any, TypeAlias
 from zipfile import ZipFile
 
@@ -94,7 +95,7 @@ class _Package:
             raise KeyError("body")
         related = self._related(main)
         styles, footnotes, endnotes = (
-            self._parse(related[kind]) if kind in related else None
+            self._parse(related[kind], shared=kind == "styles") if kind in related else None
             for kind in ("styles", "footnotes", "endnotes")
         )
         return Parts(body, styles, footnotes, endnotes)
@@ -112,13 +113,21 @@ class _Package:
             if (target := link.get("Target")) and link.get("TargetMode") != "External"
         }
 
-    def _parse(self, part: str) -> Element:
-        from docx.oxml.parser import parse_xml
-
+    def _parse(self, part: str, shared: bool = False) -> Element:
         member = self._members[part.lower()]
         self._unpacked += member.file_size
         check_unpacked(self._name, self._unpacked)
         xml = read_member(self._archive, member)
-        for strict, usual in _STRICT.items():
-            xml = xml.replace(strict.encode(), usual.encode())
-        return parse_xml(xml)
+        return _shared_tree(xml) if shared else _tree(xml)
+
+
+def _tree(xml: bytes) -> Element:
+    from docx.oxml.parser import parse_xml
+
+    for strict, usual in _STRICT.items():
+        xml = xml.replace(strict.encode(), usual.encode())
+    return parse_xml(xml)
+
+
+# Notes written into one handout have the same styles, which are often most of each file.
+_shared_tree = lru_cache(maxsize=2)(_tree)

@@ -170,7 +170,8 @@ def _period_ends_sentence(place: _Place, *, lower_case_start: bool) -> bool | No
         return lower_case_start or place.opener_follows or len(word) > 6 or not word.isalpha()
     if following[:1].islower() or word.lower() in words.PLAIN_WORDS or word[-1:].isdecimal():
         return True
-    return None
+    whole = len(word) > 3 and word.islower() and is_word(word, place.language)
+    return (whole and following[:1].isupper()) or None
 
 
 def _is_leading(place: _Place) -> bool:

@@ -138,7 +138,7 @@ def set_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> Non
     if not values:
         problem = "No document has a value there, so no attribute was set."
         raise UserError(f"{problem} {lacking_names(study)}".strip())
-    masks = Masks(study, keys.key(study))
+    masks = Masks(study, keys.required_key(study))
     known = {fold(name): name for name in document_attributes(study)}
     spelled = {
         id_: {

@@ -31,6 +31,7 @@ from labcoder.workflows.admitting import Admission
 from labcoder.workflows.import_codebook import CodebookImport, known_items
 from labcoder.workflows.masking import Masks
 from labcoder.workflows.receipts import FileLine, Outcome, Receipt
+from labcoder.workflows.repeated import repeated_texts
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,9 @@ def import_sources(study: Study, sources: Sources, on_progress: OnProgress) -> R
     batches = read_sources(
         sources, language, lambda share: on_progress(0.75 * share), known_items(study), consent
     )
-    return store_batches(study, batches, lambda share: on_progress(0.75 + 0.25 * share))
+    receipt = store_batches(study, batches, lambda share: on_progress(0.75 + 0.25 * share))
+    found = repeated_texts(study) if receipt.documents and receipt.noun == "sentence" else []
+    return replace(receipt, repeated=sum(own.suggested and not own.left_out for own in found))
 
 
 def read_sources(

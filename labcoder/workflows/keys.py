@@ -10,7 +10,7 @@ from labcoder.formats.key_file import KEY_SUFFIX, belongs_to, read_key, write_ke
 from labcoder.study.settings import recall, remember
 from labcoder.study.store import Study
 
-_GUARDS = "the key guards imports"
+_NAMES, _CONSENT = "the key has a roster", "the key has a consent list"
 
 
 def key_path(study: Study) -> Path | None:
@@ -32,7 +32,7 @@ def key(study: Study) -> Key:
 
 def missing_key(study: Study) -> str:
     """Says so if the study has a roster, consent list or id pattern that is not at hand."""
-    if not recall(study, _GUARDS) or key_path(study):
+    if not (recall(study, _NAMES) or recall(study, _CONSENT)) or key_path(study):
         return ""
     return (
         f"The study’s key file, with its roster or consent list, is not in {study.folder.parent}. "
@@ -48,15 +48,24 @@ def required_key(study: Study) -> Key:
     return key(study)
 
 
+def check_replaces_lost(study: Study, new: Key, without_consent: bool) -> None:
+    """A new key for a study whose own is missing must have each kind of list that it had."""
+    lacks_names = recall(study, _NAMES) and not (new.roster or new.id_pattern)
+    lacks_consent = recall(study, _CONSENT) and new.consent is None and not without_consent
+    if (lacks_names or lacks_consent) and (problem := missing_key(study)):
+        raise UserError(f"{problem} The {'roster' if lacks_names else 'consent list'} is needed.")
+
+
 def store_key(study: Study, new: Key) -> None:
-    if new == key(study):
+    if new == key(study) and not missing_key(study):
         return
     numbered = (f"{study.name} ({number})" for number in itertools.count(2))
     names = itertools.chain([study.name], numbered)
     free = (study.folder.with_name(name + KEY_SUFFIX) for name in names)
     write_key(key_path(study) or next(path for path in free if not path.exists()), new)
     _read.cache_clear()
-    remember(study, _GUARDS, new.guards)
+    remember(study, _NAMES, bool(new.roster or new.id_pattern))
+    remember(study, _CONSENT, new.consent is not None)
 
 
 @lru_cache(maxsize=2)

@@ -35,6 +35,11 @@ class Lists:
     id_pattern: str | None = None
     drop_consent: bool = False
 
+    def change(self, study: Study) -> bool:
+        """Giving the same roster with every import need not search the study again."""
+        key = keys.key(study)
+        return self != Lists() and (self.applied_to(key) != key or bool(guesses.unsearched(study)))
+
     def applied_to(self, key: Key) -> Key:
         pattern = key.id_pattern if self.id_pattern is None else self.id_pattern.strip()
         if pattern:
@@ -55,7 +60,9 @@ def cleaner(study: Study) -> Callable[[str], str]:
 
 def protect(study: Study, lists: Lists, on_progress: OnProgress = ignore_progress) -> Erased:
     """Store the lists, and search the whole study for names. It cannot be undone."""
-    return _Removal(study, lists.applied_to(keys.key(study)), search=True).run(on_progress)
+    key = lists.applied_to(keys.key(study))
+    keys.check_replaces_lost(study, key, lists.drop_consent)
+    return _Removal(study, key, search=True).run(on_progress)
 
 
 def decide(

@@ -23,6 +23,12 @@ class FileLine:
     sentences: int | None = None
     note: str = ""
 
+    @property
+    def remark(self) -> str:
+        """The note, as it reads beside the file's name."""
+        own = self.note.removeprefix(f"{self.file} ")
+        return own[:1].upper() + own[1:] if own == self.note else f"It {own}"
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -36,6 +42,8 @@ class Receipt:
     items: int = 0
     """Added or completed."""
     noun: str = "sentence"
+    repeated: int = 0
+    """Sentences of the study that look like a handout's, and still count."""
 
     @property
     def failures(self) -> list[str]:
@@ -52,6 +60,11 @@ class Receipt:
         )
 
     @property
+    def handout_notice(self) -> str:
+        found = f"Found {count(self.repeated, 'sentence')} that many documents share"
+        return f"{found}, as they would a handout’s." if self.repeated else ""
+
+    @property
     def table(self) -> Table:
         """The files that need a look come first."""
         lines = sorted(self.files, key=lambda own: (list(Outcome).index(own.outcome), not own.note))
@@ -63,7 +76,7 @@ class Receipt:
                     x.outcome.value,
                     x.document,
                     x.sentences,
-                    x.note.removeprefix(f"{x.file} "),
+                    x.remark,
                 ]
                 for x in lines
             ],

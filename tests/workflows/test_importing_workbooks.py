@@ -73,6 +73,12 @@ def test_the_user_can_say_what_an_unknown_mark_means(study, tmp_path):
     assert column(study, "QC") == [1, None, 0, 0]
 
 
+def test_where_a_respondent_was_is_not_imported(study, tmp_path):
+    (tmp_path / "a.csv").write_text("IPAddress,text,lab\n192.0.2.7,Gravity,1")
+    receipt = import_paths(study, tmp_path / "a.csv", columns=Columns("text"))
+    assert (sentence_table(study).header[4:], "IPAddress" in receipt.notices[0]) == (["lab"], True)
+
+
 def test_a_small_workbook_that_spans_billions_of_cells_is_refused(tmp_path):
     path = write_workbook(tmp_path / "a.xlsx", edit=lambda sheet: sheet.write("XFD1048576", 1))
     with pytest.raises(UserError, match="stray entry"):

@@ -237,6 +237,8 @@ def test_without_its_key_file_a_guarded_study_imports_nothing(study, bring, tmp_
     away = keys.key_path(study).rename(tmp_path / "away")
     with pytest.raises(UserError, match="key file"):
         bring({"a.txt": "Zofia pulled."})
+    with pytest.raises(UserError, match="The roster is needed"):
+        protect(study, Lists())
     away.rename(tmp_path / "renamed.key.json")
     bring()
     assert texts(study) == ["[NAME] pulled."]

@@ -53,10 +53,9 @@ class AftermathDialog(FormDialog):
             )
         action = f"Delete {count(len(self._models), 'model')}" if self._models else "OK"
         super().__init__(parent, erased.summary.rstrip("."), intro, action)
-        (self.cancel,) = (each for each in self.buttons.buttons() if each is not self.ok)
         self.cancel.setText("Keep them")
         self.cancel.setVisible(bool(self._models))
-        self.ok.setDefault(not self._models)
+        (self.cancel if self._models else self.ok).setDefault(True)
         notices = Notice("info")
         self.body.addWidget(notices)
         notices.say(*erased.notices, most=8)
@@ -86,7 +85,7 @@ class WithdrawDialog(FormDialog):
             Table(["Document", "From"], [[everyone[i].name, files[i]] for i in ids])
         )
         self.body.addWidget(self.table, 1)
-        self.ok.setDefault(False)
+        self.cancel.setDefault(True)
         self.resize(640, 400)
 
     def commit(self) -> None:

@@ -94,4 +94,6 @@ class ProtectDialog(FormDialog):
         self._consent.setText(
             f"{consenting:,} of {len(key.consent):,} consent" if key.consent else "None"
         )
-        self.drop_consent.setVisible(key.consent is not None)
+        self.drop_consent.setVisible(
+            key.consent is not None or bool(keys.missing_key(self._desk.study))
+        )

@@ -16,7 +16,7 @@ class ReceiptDialog(FormDialog):
         intro = f"{receipt.summary} This list names the files, so the study does not keep it."
         super().__init__(parent, "Import receipt", intro, "Close")
         self._desk, self._table = desk, receipt.table
-        next(each for each in self.buttons.buttons() if each is not self.ok).hide()
+        self.cancel.hide()
         self.save = button("Save…", self._save)
         self.buttons.addButton(self.save, self.buttons.ButtonRole.ActionRole)
         self.table, self._note = TableView("Files"), label()

@@ -97,6 +97,7 @@ class DocumentsPage(Page):
         self.imported = Prompt("Receipt…", self._show_receipt, "info")
         self.receipt, self.failures = self.imported.notice, Notice()
         self.names = Prompt("Review names…", self._review)
+        self.handout = Prompt("Leave them out…", self._find_repeated, "info")
         self.models = Prompt("Delete them…", self._offer_deletion)
         self.repeated = button("Repeated text…", self._find_repeated, role="link")
         self.search = QLineEdit(
@@ -117,7 +118,7 @@ class DocumentsPage(Page):
         above = row(self._name, self.code, self.remove, self.withdraw, grow=self._name)
         parts.addWidget(panel(column(above, self.reader, grow=self.reader)))
         parts.setSizes([520, 480])
-        notices = (self.imported, self.failures, self.names, self.models)
+        notices = (self.imported, self.failures, self.handout, self.names, self.models)
         self.set_body(column(*notices, parts, grow=parts))
 
     def state(self) -> str:
@@ -162,6 +163,7 @@ class DocumentsPage(Page):
     def wrap_up(self) -> None:
         self.imported.say()
         self.failures.say()
+        self.handout.say()
 
     def pick_files(self) -> None:
         self.import_paths(choose_files(self, "Import", "Documents and tables", SUFFIXES))
@@ -177,6 +179,7 @@ class DocumentsPage(Page):
 
     def _imported(self, receipt: Receipt) -> None:
         self._receipt = receipt
+        self.handout.say(receipt.handout_notice)
         self.desk.say(receipt.summary)
         self.imported.say(receipt.summary, *receipt.notices)
         self.failures.say(*(f"Not imported: {failure}" for failure in receipt.failures), most=2)
@@ -199,6 +202,7 @@ class DocumentsPage(Page):
 
     def _find_repeated(self) -> None:
         def show(found: list[Repeated]) -> None:
+            self.handout.say()
             if found:
                 RepeatedDialog(self, self.study, found).open()
             else:
