@@ -1,11 +1,11 @@
 """The list of possible names, as a person goes through it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from labcoder.domain.people import Ground
 from labcoder.study.guesses import Guess
-from labcoder.text.name_words import WORD
 
 _BEFORE, _AFTER = 45, 70
 
@@ -26,7 +26,7 @@ def by_word(guesses: Iterable[Guess]) -> dict[str, list[Guess]]:
 def context(guess: Guess) -> str:
     """The word, marked, with what stands around it."""
     text = guess.text
-    found = next((word for word in WORD.finditer(text) if word[0] == guess.word), None)
+    found = re.search(rf"(?<![^\W\d_]){re.escape(guess.word)}(?![^\W\d_⁰¹²³⁴-⁹₀-₉])", text)
     if found is None:
         return f"«{guess.word}» is in the document’s name or in an attribute"
     start, end = found.span()

@@ -15,8 +15,10 @@ from labcoder.study import erasure
 from labcoder.study.coders import coders
 from labcoder.study.documents import documents, layout, texts
 from labcoder.study.handouts import handouts
+from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.text.consent import Consent, forms
+from labcoder.text.lexicon import is_word
 from labcoder.text.quotations import Quotations
 from labcoder.workflows import erasing, keys
 from labcoder.workflows.erasing import Erased
@@ -37,7 +39,10 @@ def find_documents(study: Study, wanted: str) -> list[int]:
     files = {id_: link.source for id_, link in key.files.items() if id_ not in gone}
     path = "/" + fold(wanted.replace("\\", "/"))
     found = [id_ for id_, source in files.items() if f"/{fold(source)}".endswith(path)]
-    if not found:
+    if len(several := sorted({files[id_] for id_ in found})) > 1:
+        raise UserError(f"“{wanted}” could be {quoted(several, 3)}. Write its folder too.")
+    # A word such as “notes” is in every file's name, and is nobody's.
+    if not found and not is_word(wanted, settings(study).language):
         one = Person(wanted, (wanted,))
         known = (person for person in key.roster if forms(person) & forms(one))
         whose = Consent(Key(key.study, consent=(one, *known)))

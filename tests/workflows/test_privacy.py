@@ -178,6 +178,13 @@ def test_a_withdrawn_respondent_stays_out_but_her_twin_does_not(study):
     assert [document.name for document in documents(study).values()] == ["b"]
 
 
+@pytest.mark.parametrize(("who", "cause"), [("notes.txt", "its folder too"), ("notes", "has no")])
+def test_a_name_that_fits_many_students_files_withdraws_none(study, bring, who, cause):
+    bring({"Zofia/notes.txt": "Up.", "Ishaan/notes.txt": "Down."})
+    with pytest.raises(UserError, match=cause):
+        find_documents(study, who)
+
+
 def test_cancelling_leaves_the_study_as_it_was(study, bring):
     def cancel(share):
         if share > 0.6:
