@@ -18,7 +18,7 @@ from labcoder.workflows.receipts import FileLine, Outcome
 from labcoder.workflows.storing import DocumentImport
 from labcoder.workflows.withdrawing import person_cells
 
-_TELLING = 100
+_TELLING = 40
 """From so many characters on, a text alone tells that a document is a withdrawn one."""
 
 
@@ -111,7 +111,9 @@ class Admission:
                 self._counts[Outcome.NO_CONSENT] += 1
                 continue
             new, guesses = self._masks.document(read, numbered=batch.rows_are_documents)
-            marks = {digest(new.name, new.fingerprint), digest(new.name, "")}
+            # A respondent is known by her id alone. A row's number can pass to another row.
+            text = new.fingerprint if batch.rows_are_documents else ""
+            marks = {digest(name, text) for name in (read.name, new.name)}
             if marks & self._marks or self._is_withdrawn_text(new):
                 self._counts[Outcome.WITHDRAWN] += 1
             else:

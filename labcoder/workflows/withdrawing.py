@@ -85,14 +85,12 @@ def withdraw(
         (text for owner, text in owned if owner in ids),
         (text for owner, text in owned if owner not in ids),
     )
-    marked = {model.id for model in erasing.models(study) if model.documents & ids}
     # The same file may have been imported, removed and imported again.
     earlier = {id_ for id_, link in key.files.items() if link in links.values()} - staying
-    marked |= {model.id for model in erasing.models(study) if model.documents & earlier}
-    answered = set(layout(study).documents[layout(study).items != 0].tolist())
+    marked = {model.id for model in erasing.models(study) if model.documents & (ids | earlier)}
     marks = [digest(identity(link.source), link.fingerprint) for link in links.values()]
     for document in (everyone[id_] for id_ in ids & everyone.keys()):
-        marks.append(digest(document.name, "" if document.id in answered else document.fingerprint))
+        marks += [digest(document.name, document.fingerprint), digest(document.name, "")]
     files = {id_: link for id_, link in key.files.items() if id_ not in ids | earlier}
 
     def erase(each: Study) -> None:

@@ -1,5 +1,3 @@
-"""Planted names and sentences are looked for byte by byte, in every file of the study."""
-
 import shutil
 import zipfile
 from dataclasses import replace
@@ -10,48 +8,23 @@ import pytest
 from labcoder.domain.codes import Wording
 from labcoder.domain.errors import Cancelled, UserError
 from labcoder.domain.people import Person
-from labcoder.domain.progress import ignore_progress
 from labcoder.domain.sampling import Side
 from labcoder.study import backups, codings
 from labcoder.study.documents import documents, segments, texts
-from labcoder.study.erasure import withdrawn
 from labcoder.study.folder import open_study
 from labcoder.study.guesses import guesses
 from labcoder.study.samples import draws, placements
 from labcoder.study.store import Change
-from labcoder.workflows import attributes, erasing, importing, keys
+from labcoder.workflows import attributes, importing, keys
 from labcoder.workflows.codebook import update_code
 from labcoder.workflows.name_guard import require_no_guesses, waiting_notice
 from labcoder.workflows.protecting import Lists, decide, protect
 from labcoder.workflows.recutting import join
 from labcoder.workflows.sampling import draw_sample
-from labcoder.workflows.withdrawing import find_documents, withdraw, without_consent
-from tests.notes import coded_rows, import_rows, only_code, train
+from tests.notes import coded_rows, import_rows, only_code
+from tests.planted import bring, holders
 
 ROSTER = [Person("Zofia Quillfeather"), Person("Will Okonjo"), Person("Ishaan Hooke")]
-SECRET = "My uncle's harpsichord resonated beside the pendulum."
-
-
-def holders(folder, *planted):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(
-        path.relative_to(folder).as_posix()
-        for path in files
-        if any(own.lower().encode() in path.read_bytes().lower() for own in planted)
-    )
-
-
-@pytest.fixture
-def bring(study, tmp_path):
-    """Writes text files into a folder, and imports it."""
-
-    def bring(files=None, path=tmp_path / "notes"):
-        for name, text in (files or {}).items():
-            (path / name).parent.mkdir(parents=True, exist_ok=True)
-            (path / name).write_text(text, encoding="utf-8")
-        return importing.import_sources(study, importing.survey([path]), ignore_progress)
-
-    return bring
 
 
 def waiting(study):
@@ -63,10 +36,10 @@ def review(study, *names):
     decide(study, [g for g in every if g.word in names], [g for g in every if g.word not in names])
 
 
-def test_an_import_stores_neither_roster_names_nor_file_names(study, bring):
+def test_an_import_stores_neither_roster_names_nor_file_names(study):
     protect(study, Lists(ROSTER, id_pattern="s######"))
     text = "ZOFIA’s mail is zq@uni.example (s123456). By Hooke's law we will win, Will Okonjo."
-    bring({"Lab 2/quillfeatherzofia_77_notes.txt": text})
+    bring(study, {"Lab 2/quillfeatherzofia_77_notes.txt": text})
     assert texts(study) == [
         "[NAME]’s mail is [EMAIL] ([ID]).",
         "By Hooke's law we will win, [NAME].",
@@ -76,27 +49,27 @@ def test_an_import_stores_neither_roster_names_nor_file_names(study, bring):
     assert holders(study.folder.parent, "quillfeatherzofia_77") == ["study.key.json"]
 
 
-def test_nothing_goes_to_other_people_while_guesses_wait(study, bring):
-    bring({"a.txt": "We timed it with Thandiwe. Thandiwe held the Frobnix."})
+def test_nothing_goes_to_other_people_while_guesses_wait(study):
+    bring(study, {"a.txt": "We timed it with Thandiwe. Thandiwe held the Frobnix."})
     assert waiting_notice(study).startswith("2 possible names wait")
     with pytest.raises(UserError, match="2 possible names"):
         require_no_guesses(study)
     review(study, "Thandiwe")
     require_no_guesses(study)
-    bring({"b.txt": "Then thandiwe dropped the Frobnix."})
+    bring(study, {"b.txt": "Then thandiwe dropped the Frobnix."})
     assert (texts(study)[-1], waiting(study)) == ("Then [NAME] dropped the Frobnix.", [])
 
 
-def test_a_word_can_be_a_name_in_one_place_only(study, bring):
+def test_a_word_can_be_a_name_in_one_place_only(study):
     protect(study, Lists([Person("Sam Newton")]))
-    bring({"a.txt": "We used Newton's law. Then Newton went home."})
+    bring(study, {"a.txt": "We used Newton's law. Then Newton went home."})
     law, student = guesses(study)
     decide(study, [student], [law])
     assert texts(study) == ["We used Newton's law.", "Then [NAME] went home."]
 
 
-def test_a_late_roster_reaches_backups_history_and_the_codebook(study, bring):
-    bring({"a.txt": "Zofia pulled. It fell.", "b.txt": "We asked Zofia."})
+def test_a_late_roster_reaches_backups_history_and_the_codebook(study):
+    bring(study, {"a.txt": "Zofia pulled. It fell.", "b.txt": "We asked Zofia."})
     import_rows(study, [{"document": "Zofia", "team": "Zofia & Bo", "text": "Up.", "more": 1}])
     draw_sample(study, ["team"], 1, 0)
     first, second, _ = documents(study)
@@ -135,119 +108,59 @@ def test_names_in_attributes_and_ids_are_guessed(study):
     assert not holders(study.folder, "anna", "quillfeather")
 
 
-def test_an_attribute_from_a_file_name_brings_no_name_in(study, bring):
+def test_an_attribute_from_a_file_name_brings_no_name_in(study):
     protect(study, Lists(ROSTER))
-    bring({"zofia_lab1.txt": "It fell."})
+    bring(study, {"zofia_lab1.txt": "It fell."})
     attributes.set_attribute(study, "who", attributes.from_name(study, 1, "_"))
     attributes.set_attribute(study, "lab", attributes.from_name(study, 2, "_"))
     assert [d.attributes for d in documents(study).values()] == [{"who": "Person 1", "lab": "lab1"}]
 
 
-def test_importing_again_adds_nothing_after_names_were_removed(study, bring):
+def test_importing_again_adds_nothing_after_names_were_removed(study):
     rows = [{"text": "Zofia pulled.", "more": 1}, {"text": "Thandiwe timed.", "more": 0}]
-    bring({"a.txt": "Zofia and Thandiwe pulled.", "a (1).txt": "Zofia and Thandiwe pulled."})
+    bring(study, {"a.txt": "Zofia and Thandiwe pulled.", "a (1).txt": "Zofia and Thandiwe pulled."})
     import_rows(study, rows)
     protect(study, Lists(ROSTER))
     review(study, "Thandiwe")
-    assert (bring().documents, import_rows(study, rows).documents, len(texts(study))) == (0, 0, 3)
+    assert (bring(study).documents, import_rows(study, rows).documents, len(texts(study))) == (
+        0,
+        0,
+        3,
+    )
 
 
-def test_a_withdrawn_document_is_gone_everywhere_and_stays_out(study, bring):
-    bring({"zofia_quillfeather.txt": f"Why does it swing so far? {SECRET}"})
-    importing.remove_documents(study, list(documents(study)))
-    backups.copy_database(study.folder, backups.Occasion.ROUTINE)
-    bring({"other.txt": "Why does it swing so far? It is heavy."})
-    import_rows(study, coded_rows(1))
-    quoting = "Why does it swing so far? Say “uncle's harpsichord resonated beside the”."
-    update_code(study, replace(only_code(study), wording=Wording(examples=quoting)))
-    backups.copy_database(study.folder, backups.Occasion.ROUTINE)
-    gone = find_documents(study, "Zofia Quillfeather")
-    withdraw(study, gone)
-    assert not holders(study.folder, "harpsichord")
-    assert "zofia" not in keys.key_path(study).read_text()
-    assert only_code(study).wording.examples == "Why does it swing so far? Say “[WITHDRAWN]”."
-    assert withdrawn(study) == set(gone)
-    assert "1 document that had been withdrawn" in " ".join(bring().notices)
-
-
-def test_a_withdrawn_respondent_stays_out_but_her_twin_does_not(study):
-    rows = [{"document": name, "text": "No idea."} for name in "ab"]
-    import_rows(study, rows[:1])
-    withdraw(study, find_documents(study, "a"))
-    import_rows(study, rows)
-    assert [document.name for document in documents(study).values()] == ["b"]
-
-
-@pytest.mark.parametrize(("who", "cause"), [("notes.txt", "its folder too"), ("notes", "has no")])
-def test_a_name_that_fits_many_students_files_withdraws_none(study, bring, who, cause):
-    bring({"Zofia/notes.txt": "Up.", "Ishaan/notes.txt": "Down."})
-    with pytest.raises(UserError, match=cause):
-        find_documents(study, who)
-
-
-def test_cancelling_leaves_the_study_as_it_was(study, bring):
+def test_cancelling_leaves_the_study_as_it_was(study):
     def cancel(share):
         if share > 0.6:
             raise Cancelled
 
-    bring({"a.txt": "Zofia pulled."})
+    bring(study, {"a.txt": "Zofia pulled."})
     backups.copy_database(study.folder, backups.Occasion.ROUTINE)
     with pytest.raises(Cancelled):
         protect(study, Lists(ROSTER), cancel)
     assert (texts(study), keys.key(study).roster) == (["Zofia pulled."], ())
 
 
-def test_only_runs_that_learned_from_erased_text_are_marked(study):
-    rows = [
-        row | {"text": row["text"] + " harpsichord" * (row["document"] == "note 0")}
-        for row in coded_rows(12)
-    ]
-    sides = ["train"] * 8 + ["validation", "validation", "test", "test"]
-    import_rows(study, [row | {"split": sides[int(row["document"][5:])]} for row in rows])
-    run = train(study, trials=1)
-    withdraw(study, find_documents(study, "note 11"))
-    assert not erasing.marked_models(study)
-    withdraw(study, find_documents(study, "note 0"))
-    marked = erasing.marked_models(study)
-    assert [(model.name, "withdrawn" in why) for model, why in marked.items()] == [(run.name, True)]
-    assert {path.split("/")[1] for path in holders(study.folder, "harpsichord")} == {run.name}
-    erasing.delete_models(study, marked)
-    assert not holders(study.folder, "harpsichord")
-
-
-def test_a_consent_list_decides_which_files_are_read(study, bring):
-    consent = [Person("Müller, Jana"), Person(ids=("70012",)), Person("Bo Li", consents=False)]
-    protect(study, Lists([Person("Kim Abara")], consent))
-    yes = ["muellerjana_1_2_lab.txt", "Jana Müller/lab.txt", "x_70012.txt"]
-    no = ["jana_muller_and_bo_li.txt", "jana_muller_kim_abara.txt", "jana_x_muller.txt", "a.doc"]
-    receipt = bring({name: f"Text {n}." for n, name in enumerate([*yes, *no])})
-    read = {line.file[6:] for line in receipt.files if line.outcome == "imported"}
-    assert (read, receipt.failures) == (set(yes), [])
-    import_rows(study, [{"document": who, "text": "Up."} for who in ("70012", "70013")])
-    protect(study, Lists(consent=consent[:1]))
-    assert (len(documents(study)), len(without_consent(study))) == (4, 2)
-
-
-def test_moodles_folders_name_students_without_a_roster(study, bring, tmp_path):
+def test_moodles_folders_name_students_without_a_roster(study, tmp_path):
     with zipfile.ZipFile(tmp_path / "Lab 1.zip", "w") as archive:
         for name in ("Zofia Quillfeather_11", "Ishaan Okonjo_12"):
             archive.writestr(f"{name}_assignsubmission_file_/notes.txt", "Zofia and Ishaan pulled.")
-    assert (bring(path=tmp_path / "Lab 1.zip").documents, texts(study)[0]) == (
+    assert (bring(study, path=tmp_path / "Lab 1.zip").documents, texts(study)[0]) == (
         2,
         "[NAME] and [NAME] pulled.",
     )
     assert set(attributes.from_folder(study, 2).values()) == {"Lab 1"}
 
 
-def test_without_its_key_file_a_guarded_study_imports_nothing(study, bring, tmp_path):
+def test_without_its_key_file_a_guarded_study_imports_nothing(study, tmp_path):
     protect(study, Lists(ROSTER))
     away = keys.key_path(study).rename(tmp_path / "away")
     with pytest.raises(UserError, match="key file"):
-        bring({"a.txt": "Zofia pulled."})
+        bring(study, {"a.txt": "Zofia pulled."})
     with pytest.raises(UserError, match="The roster is needed"):
         protect(study, Lists())
     away.rename(tmp_path / "renamed.key.json")
-    bring()
+    bring(study)
     assert texts(study) == ["[NAME] pulled."]
 
 
