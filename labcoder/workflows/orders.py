@@ -48,6 +48,8 @@ class Order:
     """A scorer's, by code and item."""
     untested: tuple[int, ...] = ()
     base_documents: tuple[int, ...] = ()
+    fingerprint: str = ""
+    """Of its snapshot, once it is placed."""
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,9 @@ def place_order(study: Study, planned: Plan, elsewhere: bool = False) -> Path:
     folder = runs.queue_folder(study) / str(max(time.time_ns(), last + 1))
     with explained_file_errors(study.folder):
         planned.snapshot.write(folder / "run")
-        folders.write_record(folder / "order.json", order)
+        folders.write_record(
+            folder / "order.json", replace(order, fingerprint=planned.snapshot.fingerprint)
+        )
     return folder
 
 

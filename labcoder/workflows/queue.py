@@ -1,11 +1,9 @@
 """Trainings that run one after another, and outlive the window."""
 
 import shutil
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from labcoder.domain.errors import UserError
 from labcoder.domain.records import from_json
 from labcoder.domain.runs import Run
 from labcoder.jobs.crash_log import explain
@@ -56,7 +54,10 @@ class Queue:
         return entry in self._due
 
     def add(self, planned: Plan) -> Entry:
-        folder = place_order(self._study, planned)
+        return self.take_up(place_order(self._study, planned))
+
+    def take_up(self, folder: Path) -> Entry:
+        """An order that has just been placed."""
         entry = Entry(folder, from_json(Order, (folder / "order.json").read_bytes()))
         self.entries.append(entry)
         self._due.append(entry)
@@ -73,7 +74,7 @@ class Queue:
         try:
             if not self.current and self._due:
                 self.current = entry = self._due.pop(0)
-                self.training = self._start(entry)
+                self.training = Training(self._study, entry.order, entry.folder)
             if self.training and self.current:
                 news = self.training.poll(wait)
                 if self.training.run:
@@ -102,14 +103,6 @@ class Queue:
         self.entries.remove(entry)
         self._due = [other for other in self._due if other is not entry]
         shutil.rmtree(entry.folder, ignore_errors=True)
-
-    def _start(self, entry: Entry) -> Training:
-        try:
-            return Training(self._study, entry.order, entry.folder)
-        except (OSError, EOFError, zipfile.BadZipFile) as error:
-            raise UserError(
-                "This training’s files are damaged. Remove it, and train anew."
-            ) from error
 
     def _halt(self) -> None:
         if self.training:

@@ -17,7 +17,7 @@ from labcoder.stats.metrics import Metric
 from labcoder.study import codebook
 from labcoder.study.erasure import run_marks
 from labcoder.study.runs import runs, store_version
-from labcoder.study.store import Change, Study
+from labcoder.study.store import Change, Study, kept
 from labcoder.workflows.outputs import evaluate, outputs
 from labcoder.workflows.snapshots import Snapshot
 
@@ -89,15 +89,15 @@ def changes_since(study: Study, run: Run) -> list[str]:
     found, today = outputs(study, run, codes[0]), Snapshot.take(study, codes)
     then = found.snapshot
     where = then.layout.rows_of(today.layout.segments)
-    kept, old = where >= 0, where[where >= 0]
+    still, old = where >= 0, where[where >= 0]
     relabelled = np.zeros(len(old), bool)
     for row, code in enumerate(codes):
         # By name, since levels can have been added or reordered.
         names_then = np.array([*run.levels.get(code.id, code.levels), None], object)
         names, index = np.array([*code.levels, None], object), list(run.codes).index(code.id)
         for before, now in ((then.final, today.final), (then.reference, today.reference)):
-            relabelled |= names_then[before[index, old]] != names[now[row, kept]]
-    recounted = then.layout.counted[old] != today.layout.counted[kept]
+            relabelled |= names_then[before[index, old]] != names[now[row, still]]
+    recounted = then.layout.counted[old] != today.layout.counted[still]
     changes = {
         "coded or recoded": (int((relabelled & ~recounted).sum()), "sentence"),
         "newly counted or left out": (int(recounted.sum()), "sentence"),
@@ -108,7 +108,7 @@ def changes_since(study: Study, run: Run) -> list[str]:
 
 
 def out_of_date(study: Study, run: Run) -> str:
-    changes = changes_since(study, run)
+    changes = kept(study, Change.ALL, ("changes", run.id), lambda: changes_since(study, run))
     notes = [f"Out of date: {', '.join(changes)} since."] if changes else []
     if mark := run_marks(study).get(run.id):
         notes.append(f"It {mark}.")

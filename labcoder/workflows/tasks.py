@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from concurrent import futures
 from pathlib import Path
 from typing import Protocol
 
@@ -13,6 +14,7 @@ from labcoder.jobs.process import Worker
 from labcoder.models import catalogue
 from labcoder.study.runs import working_folder
 from labcoder.study.store import Study, new_id
+from labcoder.study.twins import frozen_copy
 
 
 class Work(Protocol):
@@ -34,17 +36,33 @@ class Task:
         self,
         study: Study,
         kind: str,
-        job: Job | AdaptJob,
+        job: Job | AdaptJob | Callable[[Study], Job],
         target: Path,
         keep: Callable[[Path], object],
     ) -> None:
+        """A job that is slow to gather is given as a function, which gets a copy of the study."""
         self.done = False
         self._keep, self._folder = keep, working_folder(study) / str(new_id())
-        with explained_file_errors(study.folder):
-            write_job(self._folder, job)
-        self.worker = Worker(kind, str(self._folder), str(target))
+
+        def start() -> Worker:
+            with explained_file_errors(study.folder):
+                if callable(job):
+                    with frozen_copy(study) as copy:
+                        write_job(self._folder, job(copy))
+                else:
+                    write_job(self._folder, job)
+            return Worker(kind, str(self._folder), str(target))
+
+        self._pool = futures.ThreadPoolExecutor(1)
+        self._starting = self._pool.submit(start)
+
+    @property
+    def worker(self) -> Worker:
+        return self._starting.result()
 
     def poll(self, wait: float = 0) -> list[Progress]:
+        if not futures.wait([self._starting], wait).done:
+            return []
         try:
             news = self.worker.poll(wait)
             if self.worker.done and not self.done:
@@ -60,7 +78,9 @@ class Task:
 
     def stop(self) -> None:
         """Stop the worker and delete the job, which holds student text."""
-        self.worker.stop()
+        self._pool.shutdown()
+        if not self._starting.exception():
+            self.worker.stop()
         shutil.rmtree(self._folder, ignore_errors=True)
 
 

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,12 +32,19 @@ class Training(Task):
     def __init__(self, study: Study, order: Order, folder: Path) -> None:
         self.run: Run | None = None
         self._study, self._order, self._queued = study, order, folder
-        snapshot = Snapshot.read(folder / "run")
-        job = job_for(study, order, snapshot)
-        if snapshot.layout.spans.keys() - documents.documents(study).keys():
+        if any(action.change & Change.DOCUMENTS for action in study.undoable):
             # Undo could bring back a document that is coded here as blank text.
             study.limit_undo(to=Change.LABELS)
-        super().__init__(study, "train", job, folder / "run", self._keep_run)
+        super().__init__(study, "train", self._job, folder / "run", self._keep_run)
+
+    def _job(self, study: Study) -> folders.Job:
+        try:
+            snapshot = Snapshot.read(self._queued / "run")
+        except (OSError, EOFError, zipfile.BadZipFile) as error:
+            raise UserError(
+                "This training’s files are damaged. Remove it, and train anew."
+            ) from error
+        return job_for(study, self._order, snapshot)
 
     def _keep_run(self, _job: Path) -> None:
         self.run = keep_run(self._study, self._order, self._queued)
@@ -55,7 +63,7 @@ def keep_run(study: Study, order: Order, queued: Path) -> Run:
         trials=order.trials,
         hold_out=order.hold_out,
         labelled=order.labelled,
-        fingerprint=Snapshot.read(grown).fingerprint,
+        fingerprint=order.fingerprint or Snapshot.read(grown).fingerprint,
         resources=results.resources,
         levels=order.levels,
         tunings=dict(zip(order.codes, results.tunings, strict=False)),
@@ -100,7 +108,7 @@ class Applying(Task):
         if not self.documents:
             raise UserError(f"The run {run.name} has coded every document already.")
         self.notices: tuple[str, ...] = ()
-        rows, texts = documents.layout(study), documents.texts(study)
+        rows = documents.layout(study)
         self._study, self._run, self._target = study, run, runs.run_folder(study, run.name)
         # Whole documents are read, for the context. What the run has coded already stays.
         inside = np.isin(rows.documents, self.documents)
@@ -113,7 +121,12 @@ class Applying(Task):
             tuple(_job_code(run, id_) for id_ in run.codes),
             run.trials[:1] if settings.scorer else run.trials,
             [
-                folders.JobDocument(id_, texts[span], None, rows.items[span].tolist())
+                folders.JobDocument(
+                    id_,
+                    [own.text for own in documents.segments(study, id_)],
+                    None,
+                    rows.items[span].tolist(),
+                )
                 for id_, span in ((id_, rows.spans[id_]) for id_ in self.documents)
             ],
             (0, 1),

@@ -116,7 +116,7 @@ class User:
     def wait(self):
         """For all work in the background."""
         self.settle()
-        self.qtbot.waitUntil(lambda: not self.view.busy, timeout=240_000)
+        self.qtbot.waitUntil(lambda: not (self.view.busy or self.view.loading), timeout=240_000)
 
     def settle(self):
         # Without a window manager, nothing else hands the keyboard to the front window.

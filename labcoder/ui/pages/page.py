@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QStackedWidget, QWidget
 
 from labcoder.study.store import Study
 from labcoder.ui import theme
@@ -22,6 +22,7 @@ class Page(QWidget):
         super().__init__()
         self.desk, self.study = desk, desk.study
         self.stale = True
+        self._dimmed: tuple[QWidget, QWidget | None] | None = None
         self.header = row(label(title, "title", wrap=False))
         self.header.addSpacing(8)
         if method:
@@ -73,7 +74,21 @@ class Page(QWidget):
             self.stale = True
 
     def show_thinking(self, thinking: bool) -> None:
+        """Meanwhile the last answer must not be taken, or exported, for the new one."""
         self._thinking.setVisible(thinking)
+        if thinking and (part := self.answer_part()):
+            focused = QApplication.focusWidget()
+            self._dimmed = part, (focused if focused and part.isAncestorOf(focused) else None)
+            part.setEnabled(False)
+        elif self._dimmed:
+            (part, focused), self._dimmed = self._dimmed, None
+            part.setEnabled(True)
+            if focused and focused.isVisible():
+                focused.setFocus()
+
+    def answer_part(self) -> QWidget | None:
+        """What `think` fills."""
+        return None
 
     def set_body(self, layout: QLayout) -> None:
         self._stack.addWidget(panel(layout))

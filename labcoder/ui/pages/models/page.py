@@ -1,11 +1,12 @@
 """The Models page: which model to trust."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from labcoder.domain.errors import UserError
 from labcoder.stats.evaluation import Part
+from labcoder.study.documents import all_attributes
 from labcoder.study.runs import runs
+from labcoder.study.store import Study
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.pages.models.closer_look import CloserLook
@@ -21,6 +22,7 @@ from labcoder.ui.pages.models.scorers import (
 from labcoder.ui.pages.page import Page
 from labcoder.ui.pages.run_chooser import RunChooser
 from labcoder.ui.widgets import Notice, button, column, label, row, tip
+from labcoder.workflows.agreement import band
 from labcoder.workflows.hold_out import Look, hold_out_use, is_revealed, note_look
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.questions import scores_answers
@@ -77,18 +79,29 @@ class ModelsPage(Page):
         self._show_part()
         tab, trial = self.tabs.currentWidget(), self.chooser.predictor.value
         assert isinstance(tab, Tab)
-        try:
-            if tab is self.runs:
-                tab.redraw()
-            results = [evaluate(self.study, run, code, self._part, trial) for run in chosen]
-            self.notes.say(
-                *run_notes(self.study, [(own.run, own.notes) for own in results]), most=2
-            )
-            tab.fill(Shown(code, results, chosen.index(best_run(self.study, code, chosen))))
+        part = self._part
+        if tab is self.runs:
+            tab.redraw()
+
+        def work(study: Study) -> tuple[Shown, list[str]]:
+            results = [evaluate(study, run, code, part, trial) for run in chosen]
+            best = chosen.index(best_run(study, code, chosen))
+            notes = run_notes(study, [(own.run, own.notes) for own in results])
+            return Shown(code, results, best, band(study, code), all_attributes(study)), notes
+
+        def show(found: tuple[Shown, list[str]]) -> None:
+            self.notes.say(*found[1], most=2)
             tab.show()
-        except UserError as error:
-            self.notes.say(str(error))
+            tab.fill(found[0])
+
+        def refused(reason: str) -> None:
+            self.notes.say(reason)
             tab.setVisible(tab is self.runs)
+
+        self.think(work, show, refused)
+
+    def answer_part(self) -> QWidget:
+        return self.tabs.currentWidget()
 
     def _show_tabs(self, scored: bool) -> None:
         if scored == self._scored:

@@ -1,6 +1,6 @@
 """The three questions of the Models page, each answered in words above its evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
@@ -9,6 +9,7 @@ from labcoder.domain.codes import Code
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import time_left
 from labcoder.figures import trust
+from labcoder.figures.chart import Chart
 from labcoder.figures.comparison import comparison_chart, comparison_verdict
 from labcoder.figures.performance import (
     AGREEMENT_METRICS,
@@ -20,18 +21,19 @@ from labcoder.stats.agreement import defined
 from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.metrics import Metric, table_metrics
 from labcoder.stats.resampling import metric_intervals
-from labcoder.study.documents import all_attributes
+from labcoder.stats.results import HumanBand
+from labcoder.study.store import Study
 from labcoder.ui.desk import Desk
 from labcoder.ui.messages import attempt
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import Choice, Notice, Switches, column, label, row
-from labcoder.workflows.agreement import band
 from labcoder.workflows.comparing import compare_runs, scores_by_group
 from labcoder.workflows.evidence import learning_curve, start_curve
 
 _MOST_VERDICTS = 3
+Verdict = tuple[Sequence[str], Chart | None]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Shown:
     evaluations: Sequence[Evaluation]
     best: int
     """Which of them did best on validation data."""
+    human: HumanBand | None
+    attributes: Sequence[str]
 
 
 class Tab(QWidget):
@@ -50,6 +54,7 @@ class Tab(QWidget):
         self.desk, self.study = desk, desk.study
         self.answer = Notice("info")
         self.shown: Shown
+        self.view: ChartView
 
     def fill(self, shown: Shown) -> None:
         self.shown = shown
@@ -57,6 +62,19 @@ class Tab(QWidget):
 
     def redraw(self) -> None:
         raise NotImplementedError
+
+    def think(self, work: Callable[[Study], Verdict], empty: str = "") -> None:
+        """Work the answer and its chart out on a thread. `empty` stands for a missing chart."""
+
+        def show(verdict: Verdict) -> None:
+            self.answer.say(*verdict[0], most=_MOST_VERDICTS)
+            self.view.show_chart(verdict[1], empty)
+
+        def refused(reason: str) -> None:
+            self.answer.say()
+            self.view.show_chart(None, reason)
+
+        self.desk.thinker.ask(work, show, refused)
 
     def pick(self, choice: Choice, otherwise: int | None = None) -> Evaluation:
         """One of the shown runs; at first the best."""
@@ -79,30 +97,27 @@ class GoodEnough(Tab):
         self.setLayout(column(self.answer, controls, self.view, grow=self.view))
 
     def redraw(self) -> None:
-        code, evaluations = self.shown.code, self.shown.evaluations
-        self.by.offer([("Nothing", None), *((name, name) for name in all_attributes(self.study))])
-        self.run.setVisible(bool(self.by.value))
-        self.metrics.setVisible(not self.by.value)
-        if by := self.by.value:
-            own = self.pick(self.run)
-            groups = scores_by_group(self.study, own, by)
+        shown, metrics = self.shown, self.metrics.value
+        by = self.by.offer([("Nothing", None), *((name, name) for name in shown.attributes)]).value
+        self.run.setVisible(bool(by))
+        self.metrics.setVisible(not by)
+        name, own = shown.code.name, self.pick(self.run)
+
+        def by_group(study: Study) -> Verdict:
+            groups = scores_by_group(study, own, by)
             kappa = defined(table_metrics(own.pooled.table)[Metric.KAPPA])
-            self.answer.say(trust.groups_verdict(groups, kappa))
-            chart = trust.groups_chart(code.name, by, own, groups, kappa) if groups else None
-            self.view.show_chart(chart, "No coded sentence is in this part.")
-            return
-        human = band(self.study, code)
-        intervals = [metric_intervals(own.trials, own.graded) for own in evaluations]
-        kappas = [
-            (own.run, each.get(Metric.KAPPA))
-            for own, each in zip(evaluations, intervals, strict=True)
-        ]
-        kappas.sort(key=lambda pair: -pair[1].value if pair[1] else 1)
-        verdicts = (f"{run.title}: {trust.good_enough(kappa, human)}" for run, kappa in kappas)
-        self.answer.say(*verdicts, most=_MOST_VERDICTS)
-        self.view.show_chart(
-            metrics_chart(code.name, evaluations, human, intervals, self.metrics.value)
-        )
+            chart = trust.groups_chart(name, by, own, groups, kappa) if groups else None
+            return [trust.groups_verdict(groups, kappa)], chart
+
+        def overall(_: Study) -> Verdict:
+            every, human = shown.evaluations, shown.human
+            intervals = [metric_intervals(each.trials, each.graded) for each in every]
+            kappas = [(e.run, x.get(Metric.KAPPA)) for e, x in zip(every, intervals, strict=True)]
+            kappas.sort(key=lambda pair: -pair[1].value if pair[1] else 1)
+            verdicts = [f"{run.title}: {trust.good_enough(kappa, human)}" for run, kappa in kappas]
+            return verdicts, metrics_chart(name, every, human, intervals, metrics)
+
+        self.think(by_group if by else overall, "No coded sentence is in this part.")
 
 
 class WorthIt(Tab):
@@ -122,16 +137,15 @@ class WorthIt(Tab):
         self.costs.show_table(
             resources_in_brief(list({e.run.id: e.run for e in (second, first)}.values()))
         )
-        try:
+        name = self.shown.code.name
+
+        def compare(_: Study) -> Verdict:
             if first is second:
                 raise UserError("Choose two different runs. If there is only one, train another.")
             comparison = compare_runs(first, second)
-        except UserError as error:
-            self.answer.say()
-            self.view.show_chart(None, str(error))
-            return
-        self.answer.say(comparison_verdict(comparison))
-        self.view.show_chart(comparison_chart(self.shown.code.name, comparison))
+            return [comparison_verdict(comparison)], comparison_chart(name, comparison)
+
+        self.think(compare)
 
 
 class MoreCoding(Tab):
@@ -148,7 +162,7 @@ class MoreCoding(Tab):
         if curve := learning_curve(self.study, run, code):
             stand_in = " A network would take days, so the quick model stands in for it."
             self.answer.say(trust.curve_verdict(curve) + stand_in * bool(run.base))
-            chart = trust.curve_chart(code.name, curve, band(self.study, code))
+            chart = trust.curve_chart(code.name, curve, self.shown.human)
             self.view.show_chart(chart, "There are too few coded documents for a curve.")
         elif not self.watcher.work:
             self.watcher.start(

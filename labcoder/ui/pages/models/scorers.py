@@ -3,30 +3,26 @@
 from labcoder.domain.errors import UserError
 from labcoder.figures import scorer_comparison as comparison
 from labcoder.figures import scoring
-from labcoder.stats.evaluation import Evaluation
 from labcoder.stats.scoring import ScoreCard
+from labcoder.study.store import Study
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.wording import ScientificWordsDialog
 from labcoder.ui.messages import attempt
-from labcoder.ui.pages.models.questions import Tab
+from labcoder.ui.pages.models.questions import Shown, Tab, Verdict
 from labcoder.ui.pages.models.sentence_list import SentenceList
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.widgets import Choice, button, column, label, row
 from labcoder.workflows.score_cards import card_of, grouping_attributes, item_wording, standings_by
 
-_MOST_VERDICTS = 3
-
 
 class ScorerTab(Tab):
-    def card(self, evaluation: Evaluation) -> ScoreCard:
-        return card_of(self.study, self.shown.code, evaluation)
+    """One of those that stand in for the usual tabs where a code scores answers."""
 
-    def cards(self) -> list[ScoreCard]:
-        """Of the shown runs that were tested on anything."""
-        everything = self.shown.evaluations
-        return list(
-            map(self.card, [own for own in everything if len(own.pooled.truth)] or everything)
-        )
+
+def _cards(study: Study, shown: Shown) -> list[ScoreCard]:
+    """Of the shown runs that were tested on anything."""
+    tested = [own for own in shown.evaluations if len(own.pooled.truth)]
+    return [card_of(study, shown.code, own) for own in tested or shown.evaluations]
 
 
 class GoodScores(ScorerTab):
@@ -38,21 +34,22 @@ class GoodScores(ScorerTab):
         self.setLayout(column(self.answer, controls, self.view, grow=self.view))
 
     def redraw(self) -> None:
-        code = self.shown.code
+        shown, code, own = self.shown, self.shown.code, self.pick(self.run)
         self.by.offer([("Item", None), *((name, name) for name in grouping_attributes(self.study))])
-        self.run.setVisible(bool(self.by.value))
-        if by := self.by.value:
-            card = self.card(self.pick(self.run))
-            groups = standings_by(self.study, code, card.evaluation, by)
-            self.answer.say(scoring.groups_verdict(groups))
+        self.run.setVisible(bool(by := self.by.value))
+
+        def by_group(study: Study) -> Verdict:
+            card, groups = card_of(study, code, own), standings_by(study, code, own, by)
             chart = scoring.groups_chart(code.name, by, card, groups) if groups else None
-            self.view.show_chart(chart, "No scored answer is in this part.")
-            return
-        cards = self.cards()
-        ranked = sorted(cards, key=lambda card: -(card.overall.qwk or 0))
-        verdicts = (f"{own.evaluation.run.title}: {scoring.card_verdict(own)}" for own in ranked)
-        self.answer.say(*verdicts, most=_MOST_VERDICTS)
-        self.view.show_chart(scoring.items_chart(code.name, cards))
+            return [scoring.groups_verdict(groups)], chart
+
+        def by_item(study: Study) -> Verdict:
+            cards = _cards(study, shown)
+            ranked = sorted(cards, key=lambda card: -(card.overall.qwk or 0))
+            verdicts = [f"{c.evaluation.run.title}: {scoring.card_verdict(c)}" for c in ranked]
+            return verdicts, scoring.items_chart(code.name, cards)
+
+        self.think(by_group if by else by_item, "No scored answer is in this part.")
 
 
 class BetterScorer(ScorerTab):
@@ -65,15 +62,15 @@ class BetterScorer(ScorerTab):
 
     def redraw(self) -> None:
         first, second = self.pick(self.first, self.shown.best - 1), self.pick(self.second)
-        self.answer.say()
-        try:
+        code = self.shown.code
+
+        def compare(study: Study) -> Verdict:
             if first is second:
                 raise UserError("Choose two different runs. If there is only one, train another.")
-            pair = self.card(first), self.card(second)
-            self.answer.say(comparison.paired_verdict(*pair))
-            self.view.show_chart(comparison.paired_chart(self.shown.code.name, *pair))
-        except UserError as error:
-            self.view.show_chart(None, str(error))
+            pair = card_of(study, code, first), card_of(study, code, second)
+            return [comparison.paired_verdict(*pair)], comparison.paired_chart(code.name, *pair)
+
+        self.think(compare)
 
 
 class ScoringErrors(ScorerTab):
@@ -89,7 +86,7 @@ class ScoringErrors(ScorerTab):
         self.setLayout(column(self.answer, controls, both, grow=both))
 
     def redraw(self) -> None:
-        card = self.card(self.pick(self.run))
+        card = card_of(self.study, self.shown.code, self.pick(self.run))
         item = self.item.offer((own.name, id_) for id_, own in card.items.items()).value
         self.answer.say(scoring.closeness(card.items[item]))
         self.view.show_chart(scoring.confusion_chart(self.shown.code.name, card, [item]))
@@ -112,8 +109,11 @@ class HardItems(ScorerTab):
         self.setLayout(column(top, self.view, grow=self.view))
 
     def redraw(self) -> None:
-        cards, wording = self.cards(), item_wording(self.study)
-        verdicts = (comparison.wording_verdict(card, wording) for card in cards)
-        self.answer.say(*verdicts, most=_MOST_VERDICTS)
-        chart = comparison.wording_chart(self.shown.code.name, cards, wording)
-        self.view.show_chart(chart, "This figure compares items, so it needs several.")
+        shown = self.shown
+
+        def compare(study: Study) -> Verdict:
+            cards, wording = _cards(study, shown), item_wording(study)
+            verdicts = [comparison.wording_verdict(card, wording) for card in cards]
+            return verdicts, comparison.wording_chart(shown.code.name, cards, wording)
+
+        self.think(compare, "This figure compares items, so it needs several.")

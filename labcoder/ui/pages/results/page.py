@@ -1,9 +1,12 @@
 """The Results page: how often each code occurs, and the exports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from operator import call
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from labcoder.domain.codes import Code
 from labcoder.domain.errors import UserError
@@ -89,7 +92,7 @@ class ResultsPage(Page):
     def refresh(self) -> None:
         for control in (self.sentences, self.report):
             disable(control, "" if documents(self.study) else "Import documents first.")
-        self._offer_choices()
+        self.chooser.refresh()
         code = self.chooser.code
         if code is None:
             self.show_empty(
@@ -101,17 +104,18 @@ class ResultsPage(Page):
             )
             return
         self.show_body()
-        self._behind = None
         self._show_tabs(scores_answers(self.study, code))
         scoring = self.tabs.currentWidget() is self.scores
         self._groups.setVisible(not scoring)
-        try:
+
+        def go_on(found: tuple[list[str], str | None]) -> None:
+            self._offer_choices(*found)
             self._score(code) if scoring else self._answer(self.level.measure_of(code))
-            self.tabs.currentWidget().show()
-        except UserError as error:
-            self.notes.say(str(error))
-            self.tabs.currentWidget().hide()
-        self.apply.setVisible(self._behind is not None)
+
+        self.think(_choices, go_on, self._refuse)
+
+    def answer_part(self) -> QWidget:
+        return self.tabs.currentWidget()
 
     def export_sentences(self) -> None:
         after_name_review(self, self.desk, self._write_sentences)
@@ -127,7 +131,8 @@ class ResultsPage(Page):
             )
 
     def export_report(self) -> None:
-        self._offer_choices()
+        self.chooser.refresh()
+        self._offer_choices(*_choices(self.study))
         if not (parent := choose_folder(self, "Write the report into", self.desk.export_folder)):
             return
         folder, trial = new_report_folder(parent, self.study), self.chooser.predictor.value
@@ -155,41 +160,72 @@ class ResultsPage(Page):
 
     def _score(self, code: Code) -> None:
         self.level.hide()
-        run = best_run(self.study, code, self.chooser.runs)
-        self._behind = run if uncoded_documents(self.study, run) else None
-        self.notes.say(*run_notes(self.study, [(run, ())]), most=2)
-        self.scores.fill(run, code)
+        chosen = self.chooser.runs
+
+        def work(study: Study) -> Callable[[], None]:
+            run = best_run(study, code, chosen)
+            behind = run if uncoded_documents(study, run) else None
+            notes, fill = run_notes(study, [(run, ())]), self.scores.prepare(study, run, code)
+            return lambda: self._show(fill, notes, behind)
+
+        self.think(work, call, self._refuse)
 
     def _answer(self, measure: Measure) -> None:
-        tab, chosen = self.tabs.currentWidget(), self.chooser.runs
+        tab, chosen, grouping = self.tabs.currentWidget(), self.chooser.runs, self.grouping
         way = self.ways.value if tab is self._often else Way.ESTIMATE
-        behind = [run for run in chosen if uncoded_documents(self.study, run)]
-        self._behind = next(iter(behind), None)
         trial = self.chooser.predictor.value
-        results = answers_of(self.study, chosen, measure, self.grouping, trial)
         several = way is Way.PUBLISHED or (way is Way.ESTIMATE and self.chooser.picked)
-        if tab is not self._often or not several:
-            results = [best_answer(self.study, results)]
-        self._behind = next((own.run for own in results if own.run in behind), None)
-        for own in results:
-            corrected = way is Way.ESTIMATE and any(g.uses_hold_out for g in own.groups.values())
-            note_look(self.study, [own.run] * (corrected or way is Way.PUBLISHED), Look.SCORES)
-        notes = run_notes(self.study, [(own.run, prevalence_notes(way, own)) for own in results])
-        self.notes.say(self.grouping.limits, *notes, most=3)
-        if isinstance(tab, Differences | NextCoding):
-            tab.fill(results[0])
-            return
-        self.view.show_chart(prevalence_chart(way, results))
 
-    def _offer_choices(self) -> None:
-        self.chooser.refresh()
-        names = all_attributes(self.study)
+        def work(study: Study) -> Callable[[], None]:
+            results = answers_of(study, chosen, measure, grouping, trial)
+            if tab is not self._often or not several:
+                results = [best_answer(study, results)]
+            behind = next((own.run for own in results if uncoded_documents(study, own.run)), None)
+            looked_at = [
+                own.run
+                for own in results
+                if way is Way.PUBLISHED
+                or (way is Way.ESTIMATE and any(g.uses_hold_out for g in own.groups.values()))
+            ]
+            notes = run_notes(study, [(own.run, prevalence_notes(way, own)) for own in results])
+            if isinstance(tab, Differences | NextCoding):
+                fill = tab.prepare(study, results[0])
+            else:
+                fill = partial(self.view.show_chart, prevalence_chart(way, results))
+
+            def show() -> None:
+                note_look(self.study, looked_at, Look.SCORES)
+                self._show(fill, [grouping.limits, *notes], behind)
+
+            return show
+
+        self.think(work, call, self._refuse)
+
+    def _show(self, fill: Callable[[], None], notes: list[str], behind: Run | None) -> None:
+        self._show_notes(notes, behind)
+        self.tabs.currentWidget().show()
+        fill()
+
+    def _show_notes(self, notes: list[str], behind: Run | None) -> None:
+        self._behind = behind
+        self.notes.say(*notes, most=3)
+        self.apply.setVisible(behind is not None)
+
+    def _refuse(self, reason: str) -> None:
+        """Applying a run may be the remedy."""
+        behind = None
+        with suppress(UserError):
+            behind = next((r for r in self.chooser.runs if uncoded_documents(self.study, r)), None)
+        self._show_notes([reason], behind)
+        self.tabs.currentWidget().hide()
+
+    def _offer_choices(self, names: list[str], likely: str | None) -> None:
         for choice in (self.by, self.and_by):
             choice.offer([("Nothing", None), *((name, name) for name in names)])
         self._only = {name: kept for name, kept in self._only.items() if name in names}
         disable(self.groups, "" if names else "Give the documents attributes first.")
         if not self._by_chosen:
-            self.by.choose(likely_grouping(self.study))
+            self.by.choose(likely)
 
     def _regroup(self) -> None:
         self._by_chosen = True
@@ -205,3 +241,8 @@ class ResultsPage(Page):
     def _apply(self) -> None:
         if self._behind:
             self.desk.apply(self._behind)
+
+
+def _choices(study: Study) -> tuple[list[str], str | None]:
+    """The attributes, and the one to group by at first."""
+    return all_attributes(study), likely_grouping(study)

@@ -1,14 +1,17 @@
 """What follows from the prevalences: whether groups differ, and what to code next."""
 
 import secrets
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from labcoder.domain.phrases import count, quoted
 from labcoder.figures.differences import difference_verdict, differences_chart
-from labcoder.stats.findings import RunPrevalence
+from labcoder.stats.findings import Contrast, RunPrevalence
 from labcoder.study.runs import runs
+from labcoder.study.store import Study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.messages import attempt
 from labcoder.ui.plots.chart_view import ChartView
@@ -21,7 +24,7 @@ from labcoder.workflows.prevalence import contrasts, under_each
 class Differences(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self._study = desk.study
+        self._desk = desk
         self._result: RunPrevalence
         self._others: list[RunPrevalence] = []
         self.first, self.second = Choice("Group", self._redraw), Choice("With", self._redraw)
@@ -32,8 +35,12 @@ class Differences(QWidget):
         controls = row(label("Compare", wrap=False), self.first, self._with, self.second, None)
         self.setLayout(column(controls, self.answer, self.view, grow=self.view))
 
-    def fill(self, result: RunPrevalence) -> None:
-        self._result, self._others = result, under_each(self._study, result, runs(self._study))
+    def prepare(self, study: Study, result: RunPrevalence) -> Callable[[], None]:
+        """On any thread. What it returns shows the answer."""
+        return partial(self._fill, result, under_each(study, result, runs(study)))
+
+    def _fill(self, result: RunPrevalence, others: list[RunPrevalence]) -> None:
+        self._result, self._others = result, others
         groups = [(result.name(key), key) for key in result.groups]
         self.first.offer([*groups, *([("All pairs", None)] if len(groups) > 2 else [])])
         self._redraw()
@@ -46,9 +53,16 @@ class Differences(QWidget):
         self.answer.say()
         self.view.show_chart(None, "Choose an attribute to group by, with at least two values.")
         if len(result.groups) > 1:
-            found = contrasts(result, self._others, first and (first, self.second.value))
-            self.answer.say(difference_verdict(result, found))
-            self.view.show_chart(differences_chart(result, found))
+            others, pair = self._others, first and (first, self.second.value)
+            self._desk.thinker.ask(
+                lambda _: contrasts(result, others, pair),
+                self._show,
+                partial(self.view.show_chart, None),
+            )
+
+    def _show(self, found: list[Contrast]) -> None:
+        self.answer.say(difference_verdict(self._result, found))
+        self.view.show_chart(differences_chart(self._result, found))
 
 
 class NextCoding(QWidget):
@@ -68,7 +82,10 @@ class NextCoding(QWidget):
         controls = row(first, self.wanted, last, None, self.code, self.draw)
         self.setLayout(column(controls, self.answer, self.table, grow=self.table))
 
-    def fill(self, result: RunPrevalence) -> None:
+    def prepare(self, study: Study, result: RunPrevalence) -> Callable[[], None]:
+        return partial(self._fill, result)
+
+    def _fill(self, result: RunPrevalence) -> None:
         if not self._result or self._result.measure != result.measure:
             with QSignalBlocker(self.wanted):
                 self.wanted.setRange(result.stretched(0.001), result.stretched(1))
@@ -80,7 +97,14 @@ class NextCoding(QWidget):
     def _redraw(self) -> None:
         result, wanted = self._result, self.wanted.value()
         assert result
-        self._advice = advice = advise(self._desk.study, result, wanted)
+        self._desk.thinker.ask(
+            lambda study: advise(study, result, wanted),
+            partial(self._show, result, wanted),
+            self.answer.say,
+        )
+
+    def _show(self, result: RunPrevalence, wanted: float, advice: list[Advice]) -> None:
+        self._advice = advice
         more, waiting = sum(own.more for own in advice), sum(own.waiting for own in advice)
         lines = [f"Code {count(more, 'more document')}, drawn at random."] if more else []
         if waiting:

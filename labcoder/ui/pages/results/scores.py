@@ -1,5 +1,7 @@
 """Scores for new answers, and sending the least sure ones to a person."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QWidget
 
 from labcoder.domain.codes import Code
@@ -7,6 +9,7 @@ from labcoder.domain.phrases import count
 from labcoder.domain.runs import Run
 from labcoder.figures.scoring import review_chart, review_verdict
 from labcoder.formats.writing import write_table
+from labcoder.study.store import Study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.files import choose_destination
 from labcoder.ui.dialogs.name_review import after_name_review
@@ -41,12 +44,17 @@ class Scores(QWidget):
         both.setStretch(1, 1)
         self.setLayout(column(self.answer, controls, both, grow=both))
 
-    def fill(self, run: Run, code: Code) -> None:
-        self._run, self._code = run, code
-        self._scores = new_scores(self._study, run, code)
-        self._gain = expected_gain(self._study, run, code)
-        self.table.show_table(least_sure(self._study, self._scores, code))
-        self._redraw()
+    def prepare(self, study: Study, run: Run, code: Code) -> Callable[[], None]:
+        """On any thread. What it returns shows the answer."""
+        scores, gain = new_scores(study, run, code), expected_gain(study, run, code)
+        table = least_sure(study, scores, code)
+
+        def fill() -> None:
+            self._run, self._code, self._scores, self._gain = run, code, scores, gain
+            self.table.show_table(table)
+            self._redraw()
+
+        return fill
 
     def _redraw(self) -> None:
         percent, scores, gain = self.percent.value(), self._scores, self._gain

@@ -48,7 +48,7 @@ class ModelForm(QWidget):
     ) -> None:
         super().__init__()
         self.bases, self.scoring = bases, scoring
-        self._testing_chosen = False
+        self._testing_chosen, self._changed = False, changed
         self.boxes = {kind: QCheckBox(kind.label) for kind in ModelKind}
         self.boxes[ModelKind.BAG_OF_WORDS].setChecked(True)
         self.notes = {kind: label(text, "muted") for kind, text in _ABOUT.items()}
@@ -63,8 +63,7 @@ class ModelForm(QWidget):
             box.toggled.connect(changed)
         self.recipe = Choice("Recipe", changed).offer((text, key) for key, text in _RECIPES.items())
         self.trials = number("Trials", 1, MAX_TRIALS, MAX_TRIALS)
-        self.testing = Choice("Test on", changed)
-        self.testing.activated.connect(self._note_choice)
+        self.testing = Choice("Test on", self._note_choice)
         self.testing.offer([("The hold-out", None), (f"{_FOLDS} folds (cross-validation)", _FOLDS)])
         self.seed = number("Seed", 0, MAX_SEED, 0)
         self.epochs, self.batch, self.rate = (
@@ -113,6 +112,11 @@ class ModelForm(QWidget):
         settings = replace(recipe_settings(kind, self.recipe.value, base, scorer), **changes)
         return self.scoring.applied_to(settings) if scorer else settings
 
+    @property
+    def chosen_folds(self) -> bool | None:
+        """Whether the user asked for cross-validation; None if she has not said."""
+        return bool(self.testing.value) if self._testing_chosen else None
+
     def suggest_folds(self, wanted: bool) -> None:
         """Until the user chooses."""
         if not self._testing_chosen:
@@ -120,6 +124,7 @@ class ModelForm(QWidget):
 
     def _note_choice(self) -> None:
         self._testing_chosen = True
+        self._changed()
 
     def show_note(self, kind: ModelKind, text: str) -> None:
         self.notes[kind].setText(text or _ABOUT[kind])

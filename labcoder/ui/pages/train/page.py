@@ -1,8 +1,7 @@
 """The Train page: choose codes and models, see what they will take, and queue them."""
 
-from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count, duration, time_left
@@ -11,6 +10,7 @@ from labcoder.models import catalogue
 from labcoder.models.computer import Computer, known_computer
 from labcoder.study.runs import runs
 from labcoder.study.settings import settings
+from labcoder.study.store import Study
 from labcoder.ui import explanations
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.adapt import AdaptDialog
@@ -34,12 +34,14 @@ from labcoder.ui.widgets import (
     disable,
     label,
     literal,
+    panel,
     row,
     scrolled,
 )
 from labcoder.workflows.bases import base_place
-from labcoder.workflows.forecast import TooLarge, check_disk, default_base, together
-from labcoder.workflows.orders import Plan, only_plan, plan_all
+from labcoder.workflows.forecast import default_base
+from labcoder.workflows.orders import only_plan, plan_all
+from labcoder.workflows.outlook import Outlook, Wish, outlook, place_orders
 from labcoder.workflows.planning import Division, Examples, divide
 from labcoder.workflows.questions import suits_folds
 from labcoder.workflows.tasks import start_measuring
@@ -51,7 +53,9 @@ class TrainPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk, "Train a model", explanations.TRAINING)
         self.downloading, self.measuring = Watcher(self), Watcher(self)
-        self._divisions: dict[bool, Division] = {}
+        self._division: Division
+        self._by_folds: bool | None = None
+        """How the division was made. None while there is none for the study as it is."""
         self._unticked: set[int] = set()
         self._instead = ""
         self.boxes: dict[int, QCheckBox] = {}
@@ -81,17 +85,8 @@ class TrainPage(Page):
             column(headings[0], self._codes, headings[1], self.model, self.warnings, None)
         )
         choices.setViewportMargins(0, 0, 6, 0)
-        left = card(
-            column(
-                choices,
-                self.summary,
-                self.reason,
-                self.instead,
-                self.train,
-                self.away,
-                grow=choices,
-            )
-        )
+        self._go = panel(column(self.summary, self.reason, self.instead, self.train, self.away))
+        self._form = left = card(column(choices, self._go, grow=choices))
         left.setFixedWidth(420)
         self.progress = QueuePanel(desk)
         self.progress.started_or_stopped.connect(self._name_the_button)
@@ -101,6 +96,7 @@ class TrainPage(Page):
         self.adapting = AdaptPanel(desk, self._use)
         right = column(self.adapting, self.progress, grow=self.progress)
         self.set_body(row(left, right, grow=right))
+        self.show_body()
 
     def state(self) -> str:
         if self.downloading.work:
@@ -109,10 +105,22 @@ class TrainPage(Page):
         return self.adapting.state or self.progress.state or done
 
     def refresh(self) -> None:
-        self._divisions = {}
+        self._by_folds = None
         self.progress.forget_erased()
-        self.model.suggest_folds(suits_folds(self.study))
-        examples = self._division().examples
+        chosen = self.model.chosen_folds
+
+        def work(study: Study) -> tuple[bool, Division]:
+            folds = suits_folds(study) if chosen is None else chosen
+            return folds, divide(study, folds)
+
+        self.think(work, lambda found: self._show_codes(*found))
+
+    def answer_part(self) -> QWidget:
+        return self._form if self._by_folds is None else self._go
+
+    def _show_codes(self, folds: bool, division: Division) -> None:
+        self._by_folds, self._division, examples = folds, division, division.examples
+        self.model.suggest_folds(folds)
         if not examples and not self.progress.queue.entries:
             self.show_empty(
                 "A model learns from sentences that you have coded",
@@ -140,62 +148,55 @@ class TrainPage(Page):
     def enter(self) -> None:
         self.progress.plot()
 
-    def _division(self) -> Division:
-        folds = bool(self.model.testing.value)
-        if folds not in self._divisions:
-            self._divisions[folds] = divide(self.study, folds)
-        return self._divisions[folds]
-
     def _computer(self) -> Computer | None:
         return known_computer(self.model.device.value, Precision.AUTO)
 
     def _chosen(self) -> list[Examples]:
-        return [self._division().examples[i] for i, box in self.boxes.items() if box.isChecked()]
+        return [self._division.examples[i] for i, box in self.boxes.items() if box.isChecked()]
 
-    def _plans(self, kind: ModelKind) -> list[Plan]:
-        own, chosen = partial(self.model.settings, kind), self._chosen()
-        able = [each for each in chosen if not each.problem_for(own(each.scored))] or chosen
-        codes = [each.code for each in able]
-        return plan_all(self.study, own, codes, self._computer(), self._division())
+    def _wish(self, kind: ModelKind) -> Wish:
+        return Wish({own: self.model.settings(kind, own) for own in (False, True)}, self._chosen())
 
     def _update(self) -> None:
-        if bool(self.model.testing.value) not in self._divisions:
+        if bool(self.model.testing.value) != self._by_folds:
             self.refresh()
             return
         self._unticked = {i for i, b in self.boxes.items() if b.isEnabled() and not b.isChecked()}
         self.model.refresh([own.scored for own in self._chosen()])
-        division, kinds, self._instead = self._division(), self.model.chosen, ""
-        reason, plans = self._lacking(), []
+        kinds, computer, division = self.model.chosen, self._computer(), self._division
+        self.away.setVisible(any(kind.family for kind in kinds) and bool(self._chosen()))
+        self._name_the_button()
+        reason, wishes = self._lacking(), {}
+        try:
+            wishes = {
+                k: self._wish(k) for k in kinds if self._chosen() and (computer or not k.family)
+            }
+        except UserError as error:
+            reason = str(error)
+        self.think(
+            lambda study: outlook(study, wishes, computer, division),
+            lambda found: self._show_outlook(found, found.refusal or reason),
+        )
+
+    def _show_outlook(self, found: Outlook, reason: str) -> None:
+        division, self._instead = self._division, found.instead
         for kind in ModelKind:
-            note = ""
-            if kind in kinds and self._chosen() and (self._computer() or not kind.family):
-                try:
-                    plans += (own_plans := self._plans(kind))
-                    note = together([each.order.forecast for each in own_plans]).summary
-                    check_disk(self.study, sum(each.order.forecast.disk for each in plans))
-                except UserError as error:
-                    reason = str(error)
-                    self._instead = (isinstance(error, TooLarge) and error.instead) or ""
-            self.model.show_note(kind, note)
+            self.model.show_note(kind, found.costs.get(kind, ""))
         pool = sum(map(len, division.pool)) + len(division.validation)
         tested = f"{len(division.hold_out):,} in the hold-out"
         if folds := self.model.testing.value:
             tested = f"tested in {folds} folds"
         summary = f"{count(pool, 'document')} to learn from, {tested}."
-        if len(plans) > 1:
-            summary += f"\nAbout {duration(sum(p.order.forecast.seconds for p in plans))} in all."
+        if len(found.seconds) > 1:
+            summary += f"\nAbout {duration(sum(found.seconds))} in all."
         self.summary.setText(summary)
-        skipped = (own.problem_for(p.order.settings) for p in plans for own in self._chosen())
-        notices = (notice for each in plans for notice in each.notices)
-        self.warnings.say(*notices, *skipped, *(own.warning for own in self._chosen()))
+        self.warnings.say(*found.notices, *(own.warning for own in self._chosen()))
         self.reason.setText(reason)
         self.reason.setVisible(bool(reason))
         disable(self.train, reason)
-        self.away.setVisible(any(kind.family for kind in kinds) and bool(self._chosen()))
         offered = catalogue.listed(self._instead)
         self.instead.setText(literal(f"Use {offered.title}") if offered else "")
         self.instead.setVisible(bool(offered))
-        self._name_the_button()
 
     def _lacking(self) -> str:
         """What must happen before the chosen models can be trained."""
@@ -227,17 +228,20 @@ class TrainPage(Page):
         self.train.setText("Add to the queue" if self.progress.busy else idle)
 
     def _train(self) -> None:
-        for planned in [own for kind in self.model.chosen for own in self._plans(kind)]:
-            self.progress.add(planned)
+        wishes = list(map(self._wish, self.model.chosen))
+        computer, division = self._computer(), self._division
+        self.desk.background.write(
+            "Setting the training up",
+            lambda study, _: place_orders(study, wishes, computer, division),
+            self.progress.add,
+        )
 
     def _send_away(self) -> None:
         kind, *others = (kind for kind in self.model.chosen if kind.family)
         if others:
             raise UserError("A job folder holds one model. Tick only one besides the bag of words.")
-        settings = {scorer: self.model.settings(kind, scorer) for scorer in (False, True)}
-        chosen = self._chosen()
-        able = [own for own in chosen if not own.problem_for(settings[own.scored])] or chosen
-        codes = [own.code for own in able]
+        wish = self._wish(kind)
+        settings, codes = wish.settings, wish.codes
         send_away(
             self,
             self.desk,
@@ -259,7 +263,7 @@ class TrainPage(Page):
 
     def _edit_prompts(self) -> None:
         few_shot = ModelKind.PROMPTED not in self.model.chosen
-        PromptDialog(self, self.study, self._division(), few_shot).open()
+        PromptDialog(self, self.study, self._division, few_shot).open()
 
     def _download(self, name: str) -> None:
         begin_download(self, self.downloading, name)

@@ -1,6 +1,7 @@
 """The trainings that are running or waiting, with the loss curve."""
 
 from collections import defaultdict
+from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -14,7 +15,6 @@ from labcoder.ui.messages import confirm
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import Bar, Notice, button, card, column, label, panel, row
-from labcoder.workflows.orders import Plan
 from labcoder.workflows.queue import Entry, Queue
 
 _MOST_ROWS = 4
@@ -61,10 +61,11 @@ class QueuePanel(QWidget):
             return "stopped by a problem"
         return f"{len(self.queue.entries)} unfinished" if self.queue.entries else ""
 
-    def add(self, planned: Plan) -> None:
+    def add(self, folders: list[Path]) -> None:
         if not self.busy:
             self.queue.finished.clear()
-        self.queue.add(planned)
+        for folder in folders:
+            self.queue.take_up(folder)
         self._begin()
 
     def stop(self) -> None:
