@@ -23,7 +23,7 @@ from labcoder.study import documents, runs, samples
 from labcoder.study.scoring import adaptations
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Change, Study
-from labcoder.workflows.bases import seen_rows, with_base_place
+from labcoder.workflows.bases import known_as, seen_rows, with_base_place
 from labcoder.workflows.forecast import Forecast, check_disk, forecast, within_memory
 from labcoder.workflows.planning import Division, divide, split_trials
 from labcoder.workflows.prompts import PromptWriter, Wanted, prompt_choice
@@ -97,6 +97,7 @@ def plan(
 ) -> Plan:
     """Without `codes`, for those that can be trained: scales of answers if the settings are a
     scorer's, else the rest. A neural model needs the `computer`, unless it trains `elsewhere`."""
+    settings = replace(settings, base=known_as(study, settings.base))
     division = division or divide(study, folds=bool(settings.folds))
     chosen, notices = _trainable(division, settings, codes)
     if not settings.scorer:

@@ -157,7 +157,13 @@ def split_trials(
         attempts = [*[MAX_TRIALS] * _SPLIT_ATTEMPTS, 0] if by_folds else [0]
     for attempt, number in enumerate(attempts):
         rng = np.random.default_rng([settings.seed, MAX_SEED, attempt])
-        folds = deal_stratified(strata, number, rng) if number else [[]] * settings.trials
+        # The scorer that is kept, the first trial's, learns from the largest units.
+        spared = 2 if items else 0
+        folds = (
+            deal_stratified(strata, number, rng, spared=spared)
+            if number
+            else [[]] * settings.trials
+        )
         trials = []
         for index, fold in enumerate(folds[: settings.folds or settings.trials]):
             left_out = set(fold)

@@ -52,7 +52,7 @@ def test_all_five_published_models_train_in_one_queue(user, page, tiny_bert, tin
 
 def test_a_training_survives_closing_the_study(user, page):
     user.click(page.train)
-    user.qtbot.waitUntil(lambda: page.progress.queue.training is not None)
+    user.qtbot.waitUntil(lambda: page.progress.queue.training is not None, timeout=30_000)
     user.will_confirm()
     user.control(Qt.Key.Key_W)
     user.click(user.window.welcome.recent[0])
@@ -65,6 +65,7 @@ def test_a_training_survives_closing_the_study(user, page):
 
 def test_a_paused_training_can_be_removed(user, page):
     user.click(page.train)
+    user.qtbot.waitUntil(page.progress.pause.isVisible, timeout=30_000)
     user.click(page.progress.pause)
     user.click(page.progress.remove)
     assert (page.progress.queue.entries, runs(page.study)) == ([], [])

@@ -1,6 +1,5 @@
 """The Train page: choose codes and models, see what they will take, and queue them."""
 
-
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from labcoder.domain.errors import UserError
