@@ -11,7 +11,7 @@ from labcoder.models.shape import Shape
 
 REHEARSAL_ROW = 96
 """How wide the rows were when the computer was measured."""
-_WANTED_STEPS = 350
+_WANTED_STEPS, _SCORER_STEPS = 350, 600
 _CHARACTERS_PER_TOKEN = 4.2
 _REAL_LIFE = 1.4
 """The rehearsal repeats one batch on weights that stay in the cache. Real runs on a processor took
@@ -48,7 +48,7 @@ def recommended_epochs(labelled: float, batch_size: int) -> int:
 
 
 def scorer_epochs(answers: float, batch_size: int) -> int:
-    return min(max(math.ceil(_WANTED_STEPS * batch_size / max(answers, 1)), 3), 10)
+    return min(max(math.ceil(_SCORER_STEPS * batch_size / max(answers, 1)), 3), 10)
 
 
 def validation_checks(epochs: int) -> list[float]:
