@@ -10,7 +10,7 @@ import labcoder
 icon = str(Path(workpath).parent / "icon.png")
 # These load their modules, word lists or templates by name.
 whole = ["labcoder", "docx", "simplemma", "spellchecker", "yasbd"]
-whole += ["bitsandbytes"] * bool(find_spec("bitsandbytes"))
+whole += filter(find_spec, ["kernels", "bitsandbytes"])
 
 analysis = Analysis(
     ["launcher.py"],
@@ -30,6 +30,10 @@ analysis = Analysis(
     module_collection_mode={"docx": "pyz+py"},
     hooksconfig={"matplotlib": {"backends": "Agg"}},
 )
+# torch's own test programs.
+tests = ("torch/test/", "torch/bin/test_", "torch/bin/protoc")
+analysis.binaries = [own for own in analysis.binaries if not own[0].startswith(tests)]
+analysis.datas = [own for own in analysis.datas if not own[0].startswith(tests)]
 modules = PYZ(analysis.pure)
 programs = [
     EXE(modules, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)

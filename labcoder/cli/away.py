@@ -28,7 +28,7 @@ def run_job(
     """Train a job that was written for this computer, one part at a time on each graphics card."""
     follow(JobRun(folder, part, device, base))
     if parcel.is_finished(folder):
-        print(f"Done. Copy {folder / parcel.RESULTS} back, and import it into the study.")
+        print(f"Done. Copy {folder.resolve() / parcel.RESULTS} back, and import it.")
     else:
         print(f"Part {part} is done. The last part to end gathers the results.")
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
+# Now, since pydantic cannot load it lazily once Qt has hooked into importing.
+import pydantic.fields  # noqa: F401
 from pydantic import TypeAdapter
 
 T = TypeVar("T")

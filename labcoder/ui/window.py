@@ -192,23 +192,23 @@ class Window(QMainWindow):
 
 
 def _sample() -> Path:
+    import_module(PAGES)  # Waits for the thread that is loading them.
     from labcoder.workflows.sample_study import create_sample
 
     return create_sample()
 
 
 def _opened(folder: Path) -> "CodingSession":
-    from labcoder.workflows.coding import CodingSession
-
     study = open_for_coding(folder)
     try:
         read_ahead(study)
-        session = CodingSession(study)
         import_module(PAGES)
+        from labcoder.workflows.coding import CodingSession
+
+        return CodingSession(study)
     except BaseException:
         study.close()
         raise
-    return session
 
 
 def _is_packet(path: Path) -> bool:
