@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -91,4 +92,5 @@ def apply(app: QApplication, theme: Colours) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.muted))
     app.setPalette(palette)
     sheet = files("labcoder.ui").joinpath("style.qss").read_text(encoding="utf-8")
-    app.setStyleSheet(Template(sheet).substitute(asdict(theme)))
+    tick = Path(str(files("labcoder") / "resources" / "tick.svg")).as_posix()
+    app.setStyleSheet(Template(sheet).substitute(asdict(theme), tick=tick))

@@ -142,9 +142,11 @@ class Window(QMainWindow):
     def _show(self, session: "CodingSession") -> None:
         from labcoder.ui.study_view import StudyView
 
+        self.statusBar().showMessage("Opening the study…")
         study, view = session.study, StudyView(self, session, self.choose_place)
         view.go(view.first_step())
         breathe()
+        self.statusBar().clearMessage()
         self.view = view
         note_opened(study.folder)
         self.setWindowTitle(f"{study.name} – labcoder")

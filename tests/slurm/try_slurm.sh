@@ -26,6 +26,8 @@ touch gpu0 gpu1
 
 export SLURM_CONF=$scratch/slurm.conf
 node=$(hostname -s)
+# Slurm listens on the address of the host's name.
+[[ $(getent ahostsv4 "$node") == 127.* ]] || { echo "$node is not the loopback address."; exit 1; }
 cat >slurm.conf <<END
 ClusterName=trial
 SlurmctldHost=$node(127.0.0.1)
