@@ -6,8 +6,10 @@ runs from when it was due, so it includes whatever else kept the window busy.
 """
 
 import os
+import sqlite3
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +52,20 @@ def press(name: str, page, going_on=lambda: True) -> None:
     )
 
 
+def bare_commits(path: Path) -> None:
+    """What this disk takes for the smallest safe write, of which every keystroke needs one."""
+    walls = []
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        connection.execute("CREATE TABLE one (number)")
+        for _ in range(100):
+            time.sleep(PAUSE)
+            start = time.perf_counter()
+            connection.execute("INSERT INTO one VALUES (1)")
+            walls.append(time.perf_counter() - start)
+    cells = (f"{1000 * x:8.0f}" for x in np.quantile(walls, [0.5, 0.95, 1]))
+    print(f"{'a bare SQLite commit':34}{len(walls):6}", *cells)
+
+
 def main(scratch: Path) -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     os.environ["XDG_CONFIG_HOME"] = str(scratch)
@@ -63,6 +79,7 @@ def main(scratch: Path) -> None:
     view.go(Step.CODE)
     page, session = view.code, view.desk.session
     print(f"{'ms':34}  keys   median      95%  slowest  95% CPU    load")
+    bare_commits(scratch / "bare.sqlite")
     press("coding", page)
     started = time.perf_counter()
     page.model.open()

@@ -67,4 +67,7 @@ class Side(QWidget):
                 else f"{count(total, 'document')} coded"
             )
             self.progress.setText(f"{done:,} of {whole}")
+        # A progress bar would otherwise draw the window at once, and then again with the text.
+        self.bar.setUpdatesEnabled(False)
         self.bar.show_share(done / total)
+        self.bar.setUpdatesEnabled(True)
