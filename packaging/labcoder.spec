@@ -26,8 +26,8 @@ analysis = Analysis(
     ],
     # readline is under the GPL.
     excludes=["readline", "tkinter", "pytest", "IPython", "PyInstaller"],
-    # python-docx finds its templates by a path through the folders of its modules.
-    module_collection_mode={"docx": "pyz+py"},
+    # These look for files in the folders of their modules.
+    module_collection_mode={"docx": "pyz+py", "yasbd": "pyz+py"},
     hooksconfig={"matplotlib": {"backends": "Agg"}},
 )
 # torch's own test programs.
