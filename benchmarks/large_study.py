@@ -6,6 +6,7 @@ The text is the sample study's, shuffled. 23% of the documents are coded, for tw
 is opened in a new process, and drawn off screen unless QT_QPA_PLATFORM says otherwise.
 """
 
+import compileall
 import json
 import os
 import random
@@ -15,6 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import labcoder
 from labcoder.domain.codes import PRESENCE_LEVELS
 from labcoder.domain.codings import View
 from labcoder.domain.documents import Language
@@ -65,6 +67,7 @@ def drive(study: Path) -> dict[str, list[float]]:
 
 
 def main(sizes: list[int], scratch: Path) -> None:
+    compileall.compile_dir(Path(labcoder.__file__).parent, quiet=1)  # As pip does.
     found = []
     for times in sizes:
         write_study(scratch / str(times), times)

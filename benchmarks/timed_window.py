@@ -21,7 +21,7 @@ class Stopwatch:
 
     def __init__(self):
         self.steps = {}
-        self._timer = QTimer(interval=2)
+        self._timer = QTimer(interval=5)
         self._timer.timeout.connect(self._beat)
         self._last, self._longest = self._now(), (0, 0)
         self._timer.start()
@@ -90,6 +90,7 @@ def main(study, launched):
         pause(1000)
     with watch.step("open the study"):
         window.open_study(study)
+    with watch.step("fill its first page"):
         finish(view := window.view)
     for step in (Step.CODE, Step.TRAIN):
         with watch.step(f"first {step.title}"):
@@ -107,7 +108,7 @@ def main(study, launched):
         with watch.step(f"Results: {way.value}"):
             button.click()
             finish(view)
-    for index in (1, 2):
+    for index in (2, 3):
         with watch.step(f"Results: {view.results.tabs.tabText(index)}"[:34]):
             view.results.tabs.setCurrentIndex(index)
             finish(view)

@@ -1,8 +1,6 @@
 """The commands, and how they fail."""
 
-import importlib
 import io
-import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,14 +8,40 @@ from typing import Annotated
 
 import typer
 
-import labcoder.cli
+import labcoder
+from labcoder.cli import (
+    agreement,
+    assistance,
+    away,
+    codebook,
+    documents,
+    importing,
+    packets,
+    pretrained,
+    privacy,
+    results,
+    runs,
+    scoring,
+    sentences,
+    setup,
+    training,
+    upkeep,
+)
 from labcoder.cli.console import say
 from labcoder.jobs.crash_log import explain
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for found in pkgutil.iter_modules(labcoder.cli.__path__, "labcoder.cli."):
-    if commands := getattr(importlib.import_module(found.name), "commands", None):
-        app.add_typer(commands)
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 130},
+)
+# In the order of the work, which is that of the help.
+for module in (
+    *(importing, privacy, documents, sentences, setup, codebook, agreement, packets, assistance),
+    *(pretrained, training, scoring, away, runs, results, upkeep),
+):
+    app.add_typer(module.commands)
 
 
 @app.callback(invoke_without_command=True)

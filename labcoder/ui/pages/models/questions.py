@@ -27,6 +27,7 @@ from labcoder.ui.desk import Desk
 from labcoder.ui.messages import attempt
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import breathe
 from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import Choice, Notice, Switches, column, label, row
 from labcoder.workflows.comparing import compare_runs, scores_by_group
@@ -51,6 +52,7 @@ class Tab(QWidget):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
+        breathe()  # The page makes nine of these while a study opens.
         self.desk, self.study = desk, desk.study
         self.answer = Notice("info")
         self.shown: Shown
