@@ -37,6 +37,8 @@ class Reliability:
     by_pair: CodeAgreement
     by_item: Sequence[ItemAgreement]
     caution: str
+    unit: str
+    """What was coded: “sentence” or “answer”."""
 
     @property
     def code(self) -> Code:
@@ -84,6 +86,10 @@ def by_round(study: Study) -> ByRound:
     return [(each, reliability(study, [each])) for each in samples.rounds(study)]
 
 
+def shared_title(results: Sequence[Reliability]) -> str:
+    return f"Shared {results[0].unit if results else 'sentence'}s"
+
+
 def reliability_table(results: Sequence[Reliability]) -> Table:
     names = [name[0].upper() + name[1:] for name in Coefficient]
     rows: list[list[Cell]] = [
@@ -98,7 +104,7 @@ def reliability_table(results: Sequence[Reliability]) -> Table:
         for own in results
         if own.sentences
     ]
-    return Table(["Code", "Coders", "Shared sentences", *names], rows)
+    return Table(["Code", "Coders", shared_title(results), *names], rows)
 
 
 def item_table(results: Sequence[Reliability]) -> Table:
@@ -125,6 +131,7 @@ def with_interval(own: Figure, percent: bool = False) -> str:
 def _reliability(study: Study, own: Shared) -> Reliability:
     twice, code = own.twice, own.code
     labels, owners = own.labels[:, twice], layout(study).documents[twice]
+    unit = "answer" if layout(study).items.any() else "sentence"
     taking_part = zip(own.coders, (labels != UNREAD).any(axis=1), strict=True)
     return Reliability(
         tuple(coder.name for coder, takes_part in taking_part if takes_part),
@@ -133,11 +140,12 @@ def _reliability(study: Study, own: Shared) -> Reliability:
         figures(labels, owners, len(code.levels), code.kind is CodeKind.SCALE),
         code_agreement(study, own),
         item_agreements(study, own),
-        _caution(own),
+        _caution(own, unit),
+        unit,
     )
 
 
-def _caution(own: Shared) -> str:
+def _caution(own: Shared, unit: str) -> str:
     labels = own.labels[:, own.twice]
     usual = int(np.bincount(labels[labels != UNREAD], minlength=1).argmax())
     rest, total = int(((labels != UNREAD) & (labels != usual)).any(axis=0).sum()), labels.shape[1]
@@ -145,7 +153,7 @@ def _caution(own: Shared) -> str:
         return ""
     return (
         f"{own.code.name}: anyone said other than “{own.code.levels[usual]}” in only {rest:,} of "
-        f"{total:,} shared sentences. Kappa and alpha rest on those few, so they are unstable and "
+        f"{total:,} shared {unit}s. Kappa and alpha rest on those few, so they are unstable and "
         "can be low although the coders nearly always agree. AC1 is steadier, but is high even if "
         "they seldom agree on the rare label. Report both, and code more documents twice."
     )

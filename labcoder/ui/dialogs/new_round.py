@@ -34,6 +34,8 @@ class NewRoundDialog(FormDialog):
             box.setChecked(True)
         self.form.addRow("Coders", column(*self.coders.values()))
         self.other = self.add_line("And a new coder", hint="A name that is not listed")
+        if len(self.coders) < 2:
+            self.other.setFocus()
         free = {source: len(candidates(desk.study, source)) for source in Source}
         self.source = Choice("Draw from")
         self.source.offer((f"{text} ({free[own]:,})", own) for own, text in _SOURCES.items())

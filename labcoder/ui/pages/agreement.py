@@ -13,7 +13,6 @@ from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs.listing import ListingDialog, show_history
 from labcoder.ui.dialogs.new_round import NewRoundDialog
 from labcoder.ui.dialogs.packets import merge_files, send_back
-from labcoder.ui.dialogs.study import add_coder
 from labcoder.ui.pages.agreement_figures import ByItem, Pairs, Together
 from labcoder.ui.pages.agreement_rounds import Rounds
 from labcoder.ui.pages.agreement_settle import Settle
@@ -86,8 +85,8 @@ class AgreementPage(Page):
                 "Agreement needs a second coder",
                 "A colleague codes some of the same documents without seeing your labels, at this "
                 "computer or another. This page then shows how well the two of you agree.",
-                "Add a coder…",
-                lambda: add_coder(self, self.study, lambda: self.desk.go(Step.CODE)),
+                "Start a round…",
+                self._start,
             )
             return
         self.show_body()

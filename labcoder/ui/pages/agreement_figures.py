@@ -14,9 +14,8 @@ from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import Notice, column, label, row
 from labcoder.workflows.agreement import ItemAgreement
-from labcoder.workflows.reliability import Reliability, item_table, reliability_table
+from labcoder.workflows.reliability import Reliability, item_table, reliability_table, shared_title
 
-_HEADER = ("Code", "Coders", "Shared sentences", "Same label", "Cohen’s kappa", "95% interval")
 _MEANING = (
     "Percent agreement is how often two coders of a sentence gave it the same label. The other "
     "three take away the agreement that chance would give: 1 is perfect, and 0 is no better than "
@@ -39,8 +38,17 @@ class Pairs(QWidget):
     def show_results(self, results: Sequence[Reliability]) -> None:
         self._pairs = [(own, pair) for own in results for pair in own.by_pair.pairs]
         more = ("QWK", "Within one level") if any(own.by_item for own in results) else ()
-        rows = [_row(own, pair)[: len(_HEADER) + len(more)] for own, pair in self._pairs]
-        self.table.show_table(Table((*_HEADER, *more), rows))
+        header = (
+            "Code",
+            "Coders",
+            shared_title(results),
+            "Same label",
+            "Cohen’s kappa",
+            "95% interval",
+            *more,
+        )
+        rows = [_row(own, pair)[: len(header)] for own, pair in self._pairs]
+        self.table.show_table(Table(header, rows))
         self.table.setFixedHeight(36 + 28 * min(len(rows), 4))
         chart = kappa_chart([own.by_pair for own in results])
         self.kappas.show_chart(chart, "No kappa is defined yet.")

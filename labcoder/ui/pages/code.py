@@ -188,9 +188,10 @@ class CodePage(Page):
         def go_on() -> None:
             if not action():
                 done, total = self._session.progress()
-                rest = "Press N for a sentence that is not coded yet."
+                unit = "answer" if self._session.item else "sentence"
+                rest = "Press N for one that is not coded yet."
                 rest = "All are coded." if done == total else rest
-                self.notice.say(f"That was the last sentence here. {rest}")
+                self.notice.say(f"That was the last {unit} here. {rest}")
 
         self._act(go_on)
 
@@ -237,7 +238,7 @@ class CodePage(Page):
         session, document = self._session, self._session.document or 0
         # No attributes: they can hold another coder's notes, and a known group sways a coder.
         self.name.setText(documents(self.study)[document].name)
-        number = 0 if session.queue else session.documents.index(document) + 1
+        number = 0 if session.queue or session.item else session.documents.index(document) + 1
         self._about.setText(f"document {number:,} of {len(session.documents):,}" if number else "")
         # A packet's sentences and codebook must stay as they are in the study that sent it.
         self.tools[Key.Key_E].setHidden(self._is_packet)

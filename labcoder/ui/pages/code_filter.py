@@ -19,6 +19,7 @@ class FilterBar(QWidget):
         super().__init__()
         self._session, self._changed = session, changed
         self._offered: object = None
+        self._unit = ""
         self.scope, self.item, self.shown = (
             Choice(name, self.apply) for name in ("Documents", "Item", "Sentences")
         )
@@ -55,14 +56,16 @@ class FilterBar(QWidget):
                 for level in range(len(code.levels))
                 if (text := tag(code, level))
             ]
-            self.shown.offer([*((show.value, show) for show in Show), *coded])
+            self._unit = "answer" if session.layout.items.any() else "sentence"
+            shown = ((show.value.replace("sentence", self._unit), show) for show in Show)
+            self.shown.offer([*shown, *coded])
         own = session.filter
         self.scope.choose(own.scope)
         self.item.choose(own.item)
         self.shown.choose(own.show)
         if self.search.text() != own.search and not self._typing.isActive():
             self.search.setText(own.search)
-        number, total = session.match_number, count(session.matches, "sentence")
+        number, total = session.match_number, count(session.matches, self._unit)
         found = f"{number:,} of {total}" if number else total
         self.found.setText(found if own != Filter(own.scope, item=own.item) else "")
         self._filters.setVisible(not session.queue)
