@@ -81,7 +81,7 @@ def both_ways(body, plain, spans, prompt=(), pass_tokens=70):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("kind", [*PACKED, "distilbert", "mpnet"])
+@pytest.mark.parametrize("kind", [*PACKED, "distilbert"])
 @pytest.mark.parametrize("whole", [False, True])
 def test_an_encoder_gives_the_padded_outputs_and_gradients(kind, device, whole):
     spans = [(0, len(text) if whole else 1) for text in TEXTS]

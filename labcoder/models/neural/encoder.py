@@ -15,7 +15,7 @@ from labcoder.models.neural.device import Hardware
 from labcoder.models.neural.packing import FILLER, Pack
 from labcoder.models.neural.pretrained import read_config, read_weights
 
-PACKED = ("bert", "roberta", "xlm-roberta", "camembert")
+PACKED = ("bert", "roberta", "xlm-roberta", "camembert", "mpnet")
 """Tests show these to give the same outputs packed as padded. Others get a row for each text."""
 MAX_TOKENS = 512
 
@@ -90,6 +90,9 @@ class Encoder(torch.nn.Module):
             position_ids=pack.positions + self._first_position,
         ).flatten(0, 1)
         bias = as_bias(pack.owners[:, :, None] == pack.owners[:, None], self.hardware.dtype)
+        if self.model.config.model_type == "mpnet":
+            # It goes by the distance between tokens, which packing leaves as it is.
+            bias = bias + self.model.encoder.compute_position_bias(pack.ids[:1]).to(bias.dtype)
         layers = self.model.encoder.layer
         for layer in layers:
             inputs = (layer, hidden, bias, keep if layer is layers[-1] else None)
@@ -109,17 +112,22 @@ class Encoder(torch.nn.Module):
     def _layer(
         self, layer: Any, hidden: torch.Tensor, bias: torch.Tensor, keep: torch.Tensor | None
     ) -> torch.Tensor:
-        own, merge, dtype = layer.attention.self, layer.attention.output, self.hardware.dtype
-        drop = merge.dropout.p * self.training
+        if self.model.config.model_type == "mpnet":
+            own, merge = layer.attention.attn, layer.attention
+            projections, dense = (own.q, own.k, own.v), own.o
+        else:
+            own, merge = layer.attention.self, layer.attention.output
+            projections, dense = (own.query, own.key, own.value), merge.dense
+        drop, dtype = merge.dropout.p * self.training, self.hardware.dtype
         narrow = hidden.to(dtype)
         query, key, value = (
             split_heads(project(narrow), len(bias), own.attention_head_size)
-            for project in (own.query, own.key, own.value)
+            for project in projections
         )
         mixed = attend(query, key, value, bias, own.dropout.p * self.training)
         if keep is not None:
             mixed, hidden = mixed.index_select(0, keep), hidden.index_select(0, keep)
-        hidden = merge.LayerNorm(hidden + dropout(merge.dense(mixed), drop))
+        hidden = merge.LayerNorm(hidden + dropout(dense(mixed), drop))
         change = layer.output.dense(layer.intermediate(hidden.to(dtype)))
         result: torch.Tensor = layer.output.LayerNorm(hidden + dropout(change, drop))
         return result
