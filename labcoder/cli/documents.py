@@ -7,10 +7,9 @@ import typer
 from typer import Option
 
 from labcoder.cli.console import StudyPath, print_table, progress, say
-from labcoder.cli.importing import Names, column
+from labcoder.cli.importing import FILES_NOTICE, Names, column
 from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
-from labcoder.domain.names import find_name
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.tables import Cell, Table
 from labcoder.formats.sheets import read_sheet
@@ -18,7 +17,7 @@ from labcoder.formats.writing import write_table
 from labcoder.study.documents import documents, segments
 from labcoder.study.folder import open_study
 from labcoder.study.store import Study
-from labcoder.workflows import attributes, recutting, repeated
+from labcoder.workflows import attributes, keys, recutting, repeated
 from labcoder.workflows.name_guard import waiting_notice
 from labcoder.workflows.overview import document_table
 from labcoder.workflows.sampling import draw_sample
@@ -30,10 +29,20 @@ Position = Annotated[int, typer.Argument(help="The sentence's position, as in th
 
 
 @commands.command("documents")
-def list_documents(study: StudyPath, find: Annotated[str, typer.Argument()] = "") -> None:
+def list_documents(
+    study: StudyPath,
+    find: Annotated[str, typer.Argument()] = "",
+    out: Annotated[Path | None, Option(help="Write them to this .xlsx or .csv file.")] = None,
+) -> None:
     """List the documents with their attributes, and their files as the key file names them."""
     with open_study(study, read_only=True) as opened:
-        print_table(document_table(opened, find)[1])
+        table = document_table(opened, find)[1]
+        say([lacking] if (lacking := attributes.lacking_names(opened)) else [])
+    if out:
+        write_table(out, table)
+        print(f"Wrote {count(len(table.rows), 'document')} to {out}.")
+    else:
+        print_table(table)
 
 
 @commands.command()
@@ -62,8 +71,7 @@ def join(study: StudyPath, document: DocumentName, position: Position) -> None:
 
 
 def _segment(study: Study, name: str, position: int) -> Segment:
-    ids = {document.name: id_ for id_, document in documents(study).items()}
-    own = segments(study, ids[name if name in ids else find_name(name, ids, "document")])
+    own = segments(study, attributes.find_document(study, name))
     if not 1 <= position <= len(own):
         raise UserError(f"“{name}” has the positions 1 to {len(own)}.")
     return own[position - 1]
@@ -141,6 +149,7 @@ def export(study: StudyPath, out: Annotated[Path, typer.Argument(help="A .csv or
     with open_study(study, read_only=True) as opened, progress("Writing") as show:
         table = sentence_table(opened)
         write_table(out, table, show)
-        waits = waiting_notice(opened)
+        waits, from_files = waiting_notice(opened), keys.key(opened).files
+    say([FILES_NOTICE] if from_files else [])
     say([waits] if waits else [])
     print(f"Wrote {count(len(table.rows), 'sentence')} to {out}.")

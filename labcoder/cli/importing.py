@@ -34,6 +34,7 @@ from labcoder.workflows.synced import sync_notice
 
 commands = typer.Typer()
 Names = list[str] | None
+FILES_NOTICE = "Files have neutral ids such as D0001: “labcoder documents” lists which is which."
 
 
 def column(help_text: str) -> typer.models.OptionInfo:
@@ -111,6 +112,7 @@ def import_(
         with progress("Reading") as show:
             done = importing.import_sources(opened, sources, show)
         say([*done.notices, *(f"Not imported: {failure}" for failure in done.failures)])
+        say([FILES_NOTICE] if done.documents and any(own.document for own in done.files) else [])
         say([f"{done.handout_notice} See “labcoder repeated”."] if done.repeated else [])
         say([f"{waits} See “labcoder names”."] if (waits := what_waits(opened)) else [])
     print(done.summary)

@@ -111,6 +111,11 @@ def _read_delimited(path: File) -> list[list[str]]:
         for row in reader:
             grid.append([_FORMULA_GUARD.sub("", cell.strip()) for cell in row])
     except csv.Error as error:
+        # Many programs write tabs between cells and quote nothing.
+        plain = [[cell.strip() for cell in line.split("\t")] for line in text.split("\n")]
+        widths = {len(row) for row in plain if any(row)}
+        if separator == "\t" and len(widths) == 1 and widths != {1}:
+            return plain
         raise UserError(
             f"{path.name}, row {len(grid) + 1} has a quotation mark that is not closed at the end "
             "of its cell. Correct it, or save the table as xlsx."

@@ -34,6 +34,8 @@ class Line:
     """In points above the page's lower edge."""
     size: float
     bold: bool
+    last_left: float
+    """Where its last cell starts."""
 
     @property
     def text(self) -> str:
@@ -92,10 +94,12 @@ def _line(glyphs: list[_Glyph], text_page: Any) -> Line:
     full = [glyph for glyph in glyphs if glyph.size > 0.85 * size] or glyphs
     baseline = full[len(full) // 2].baseline
     pieces = [(_alignment(glyphs[0], size, baseline), glyphs[0].text)]
+    last_left = glyphs[0].left
     for previous, glyph in pairwise(glyphs):
         gap = glyph.left - previous.right
         if glyph.after_space or gap > 0.22 * size:
             pieces.append(("", "\t" if gap > 1.6 * size else " "))
+            last_left = glyph.left if pieces[-1][1] == "\t" else last_left
         pieces.append((_alignment(glyph, size, baseline), glyph.text))
     spans = groupby(pieces, lambda piece: piece[0])
     text = "".join(SCRIPTS.get(at, str)("".join(own for _, own in span)) for at, span in spans)
@@ -104,7 +108,7 @@ def _line(glyphs: list[_Glyph], text_page: Any) -> Line:
     text = "".join(in_font(c, "Symbol") if "\uf020" <= c <= "\uf0ff" else c for c in text)
     bold = all(_is_bold(text_page, full[place].number) for place in (0, len(full) // 2, -1))
     cells = tuple(text.translate(_LIGATURES).split("\t"))
-    return Line(cells, glyphs[0].left, glyphs[-1].right, baseline, size, bold)
+    return Line(cells, glyphs[0].left, glyphs[-1].right, baseline, size, bold, last_left)
 
 
 def _alignment(glyph: _Glyph, size: float, baseline: float) -> str:

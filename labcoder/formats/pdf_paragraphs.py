@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
+from statistics import median
 
 from labcoder.domain.documents import Language, Origin, Paragraph
 from labcoder.formats.pdf_lines import Line
@@ -13,6 +15,7 @@ from labcoder.text.lines import BULLET, NUMBERED, SENTENCE_END
 from labcoder.text.sentence_words import LINKING_WORDS
 
 _PAGE_NUMBER = re.compile(r"[-–] ?# ?[-–]|(?:page |seite |p\. ?)?#(?: ?(?:of|von|/) ?#)?")
+_PAGED = re.compile(r"\b(?:page|seite) \d|^\W*\d+\W*$", re.IGNORECASE)
 _MARKER = re.compile(r"[•◦▪‣·●○■□➢✓o*–\ue000-\uf8ff-]|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)]")
 _MARGIN = 0.13
 """The share of a page's height, at top and bottom, in which headers and footers stand."""
@@ -34,7 +37,10 @@ def without_furniture(pages: Sequence[tuple[float, list[Line]]]) -> tuple[list[l
                 if outside or not inner or abs(line.baseline - inner.baseline) > 1.5 * line.size:
                     for own in outer[:count]:
                         wording = re.sub(r"\d+", "#", own.text.casefold())
-                        found[own] = (wording, round(own.baseline / 6))
+                        found[own] = (
+                            own.text if _is_content(own, lines) else wording,
+                            round(own.baseline / 6),
+                        )
         return found
 
     edges = [edge(height or 1, lines) for height, lines in pages]
@@ -51,10 +57,29 @@ def without_furniture(pages: Sequence[tuple[float, list[Line]]]) -> tuple[list[l
             for line, key in own.items()
             if (seen[key] >= often and re.search(r"[^\W\d]", key[0]))
             or _PAGE_NUMBER.fullmatch(key[0])
-            or any(counting[count] > often for count in _counts(line, page))
+            or (
+                any(counting[count] > often for count in _counts(line, page))
+                and not _is_content(line, lines)
+            )
+            or (len(pages) == 1 and _is_in_margin(line, *pages[0]))
         }
         kept.append([line for line in lines if line not in furniture])
     return kept, sum(len(lines) for _, lines in pages) - sum(map(len, kept))
+
+
+def _is_content(line: Line, page: list[Line]) -> bool:
+    """A sentence or a heading, which is furniture only if it repeats with the same numbers."""
+    large = line.size > 1.12 * median(other.size for other in page)
+    return bool(large or SENTENCE_END.search(line.text)) and not _PAGED.search(line.text)
+
+
+def _is_in_margin(line: Line, height: float, lines: list[Line]) -> bool:
+    """Nearer to the page's edge than any text is to its left edge, small, and no sentence."""
+    margin, usual = min(other.left for other in lines), median(other.size for other in lines)
+    outer = [o for o in lines if min(height - o.baseline, o.baseline) < min(0.8 * margin, 58)]
+    apart = all(abs(o.baseline - line.baseline) > 1.5 * usual for o in set(lines) - set(outer))
+    plain = line.size <= usual and not line.bold and not SENTENCE_END.search(line.text)
+    return line in outer and len(outer) < len(lines) and apart and plain
 
 
 def _counts(line: Line, page: int) -> set[tuple[int, int]]:
@@ -67,8 +92,8 @@ def paragraphs(pages: Sequence[list[Line]], language: Language) -> Iterator[Para
     lines = [line for page in pages for line in page]
     if not lines:
         return
-    layout = _Layout(pages)
     spelled = set(re.findall(r"[\w-]+", " ".join(line.text for line in lines).casefold()))
+    layout = _Layout([_whole_cells(page, spelled, language) for page in pages])
     for block in layout.blocks():
         if layout.is_row(block[0]):
             yield from (Paragraph(cell, Origin.TABLE) for cell in block[0].cells)
@@ -80,6 +105,22 @@ def paragraphs(pages: Sequence[list[Line]], language: Language) -> Iterator[Para
         text = visible_text(text[bullet.end() :] if bullet else text)
         heading = len(block) < 3 and layout.stands_out(block[0]) and not text.endswith(".")
         yield Paragraph(text, Origin.HEADING if heading else Origin.BODY)
+
+
+def _whole_cells(page: list[Line], spelled: set[str], language: Language) -> list[Line]:
+    """With the lines on which a row's last cell goes on joined to it."""
+    lines = page[:1]
+    for above, line in pairwise(page):
+        row = lines[-1]
+        celled = len(row.cells) - bool(_MARKER.fullmatch(row.cells[0])) > 1
+        below = abs(line.left - row.last_left) < 0.3 * row.size and 0 < _step(above, line) < 1.45
+        worded = " " in row.cells[-1] and not SENTENCE_END.search(row.text)
+        if celled and below and worded and len(line.cells) == 1:
+            cell = _joined(row.cells[-1], line.text, spelled, language)
+            lines[-1] = replace(row, cells=(*row.cells[:-1], cell))
+        else:
+            lines.append(line)
+    return lines
 
 
 class _Layout:

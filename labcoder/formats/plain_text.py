@@ -16,14 +16,18 @@ MAX_FILE_BYTES = 100_000_000
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19]")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x1a\x1b\xad\u200b\ufeff]")  # colour codes first
 
-_HEADING = re.compile(r"#{1,6} (?!of )(.+)")  # "# of trials" is a count
+_HEADING = re.compile(r"#{1,6} (?!of |[a-z]+ ?=)(.+)")  # "# of trials" is a count
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _LAYOUT = re.compile(r"[-=_*~|: ]{3,}|```\w*")
+_RULE = re.compile(r"\|? ?:?-+:? ?(?:\| ?:?-+:? ?)+\|?")
 _FRONT_MATTER = re.compile(r"\A---\n(?:\w[\w-]*:.*\n(?:[ -] .*\n)*)+---\n")
 _MARKUP = (
     (re.compile(r"^(?: {0,3}>(?= |>|$))+", re.MULTILINE), ""),
+    (re.compile(r"<!--[^<>]*-->|(?<=^[-*] )\[[ xX]\] ", re.MULTILINE), ""),
+    (re.compile(r"<br ?/?>"), " "),
     (re.compile(r"!\[[^\[\]\n]*\]\([^()\n]*\)"), ""),
-    (re.compile(r"\[([^\[\]\n]+)\]\((?:https?:|#|\.)[^()\s]*\)"), r"\1"),
+    (re.compile(r"\[([^\[\]\n]+)\]\((?:(?:https?:|#|\.)[^()\s]*|[^()\s]+\.[a-z]{2,4})\)"), r"\1"),
+    (re.compile(r"(?<![\w*)])\*\*(?=[^\s*])([^*\n]+)(?<=\S)\*\*(?!\w)"), r"\1"),
     # Marks inside a word or between spaces are arithmetic or subscripts: m*g*h, v_0.
     (re.compile(r"(?<![\w*)])(\*{1,3}|_{1,2}|`)(?=[^\s*_])([^*_`\n]+)(?<=\S)\1(?!\w)"), r"\2"),
 )
@@ -61,9 +65,11 @@ def read(path: File) -> Reading:
 
 
 def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
-    prose: list[str] = []
+    prose, in_table = list[str](), False
     for index, line in enumerate(lines):
-        if set_apart := _heading_or_cells(lines, index):
+        ruled = index + 1 < len(lines) and bool(_RULE.fullmatch(lines[index + 1]))
+        in_table = "|" in line and (in_table or ruled)
+        if set_apart := _heading_or_cells(lines, index, in_table):
             yield from _prose(prose)
             yield from set_apart
             prose = []
@@ -72,13 +78,14 @@ def _paragraphs(lines: list[str]) -> Iterator[Paragraph]:
     yield from _prose(prose)
 
 
-def _heading_or_cells(lines: list[str], index: int) -> list[Paragraph]:
+def _heading_or_cells(lines: list[str], index: int, in_table: bool) -> list[Paragraph]:
     line = lines[index]
     if not line or _LAYOUT.fullmatch(line):
         return []
     if heading := _HEADING.fullmatch(line):
         return [Paragraph(heading[1].rstrip("# "), Origin.HEADING)]
-    if line.startswith("|") and line.endswith("|") and " | " in line:
+    # Bars without a space inside them mark an absolute value.
+    if in_table or (line.startswith("| ") and line.endswith(" |") and " | " in line):
         return [Paragraph(cell.strip(), Origin.TABLE) for cell in line.split("|")]
     underlined = index + 1 < len(lines) and _UNDERLINE.fullmatch(lines[index + 1])
     # Dashes under the last line of a paragraph are a separator.

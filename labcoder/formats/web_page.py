@@ -19,6 +19,8 @@ _BLOCKS = {
     *("p", "div", "li", "ul", "ol", "dd", "dt", "pre", "blockquote", "section", "article"),
     *("table", "tr", "td", "th", "caption", "figcaption", "hr", "body"),
 }
+_EQUATION = "data-equation-content"
+"""Canvas draws an equation as a picture, and keeps its LaTeX here."""
 _SCRIPTS = {"sup": raised, "sub": lowered}
 
 
@@ -36,13 +38,17 @@ def read(file: File) -> Reading:
         if isinstance(piece, Origin):
             paragraphs += [Paragraph(line, piece) for line in join_wrapped(text.split("\n"))]
         text = "" if isinstance(piece, Origin) else text + visible_text(piece)
-    return Reading(paragraphs, left_out({"picture": len(page.findall(".//img"))}))
+    pictures = sum(not image.get(_EQUATION) for image in page.iter("img"))
+    return Reading(paragraphs, left_out({"picture": pictures}))
 
 
 def _pieces(element: Element, origin: Origin) -> Iterator[str | Origin]:
     """Text, and at the end of each paragraph its origin."""
     tag, style = element.tag, element.get("style", "")
     if tag in _UNSEEN or element.get("hidden") is not None or re.search(r"display: *none", style):
+        return
+    if equation := element.get(_EQUATION):
+        yield equation
         return
     if tag in _SCRIPTS or tag == "math":
         yield _SCRIPTS[tag]("".join(element.itertext())) if tag != "math" else math_text(element)

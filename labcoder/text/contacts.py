@@ -8,7 +8,7 @@ from labcoder.text.placeholders import Placeholder, Span
 
 _EMAIL = re.compile(
     r"(?<![\w.%+'-])\w[\w.%+'-]{0,63}(?:@| ?[\[(]at[\])] ?)(?:[^\W_][\w-]{0,62}\.){1,8}"
-    r"(?:[a-z]{2,24}|[A-Z]{2,24}|[A-Z][a-z]{1,2})(?![a-z\d])"
+    r"(?:[a-z]{2,24}|[A-Z]{2,24}|Edu|Com|Org|Net|De)(?![a-z\d])"
 )
 _ALONE, _END = r"(?<![\w.,/=±+−-])", r"(?![\w%°]|[.,/-]\d)"
 _PHONE = re.compile(
@@ -21,11 +21,14 @@ _PHONE = re.compile(
     rf"){_END}"
 )
 _CALLED = re.compile(
-    r"\b(?:phone|tel|telefon\w*|handy\w*|mobile?|cell|fax|call|text|whatsapp|rufnummer|anrufen)\b"
+    r"\b(?:phone|tel|telefon\w*|handy\w*|fax|whatsapp|rufnummer|anrufen|my number|meine nummer"
+    r"|(?P<vague>mobile?|cell|call|text)(?! (?:me|us|her|him|number)\b)|mobile?|cell|call|text)\b"
     r"(?:[ .:#]{1,3}(?:me|us|her|him|at|on|is|ist|number|nummer|no|nr|unter|lautet)\b){0,3}"
-    r"[ .:#]{1,3}(\(?\+?\d(?:[ ()/-]{0,2}\d){6,14})" + _END,
+    r"[ .:#]{1,3}(?P<number>\(?\+?\d(?:[ ()/-]{0,2}\d){6,14})" + _END,
     re.IGNORECASE,
 )
+_UNIT = re.compile(r" (?:[kcmµnM]?(?:[gmsVWΩ]|Hz|Pa)|[kmµ][ANJ]|°C|deg)(?![\w.'’-]\w|\w)")
+_SERIES = re.compile(r"\d\d(?: \d\d){2,}|\d{3}(?: \d{3}){2,}")
 _DIGITS = re.compile(r"\d\D{0,3}\d\D{0,3}\d\D{0,3}\d")
 _DATE = re.compile(r"\d\d[/-]\d\d[/-]\d{2,4}")
 _WILD = {"#": r"\d", "?": r"[^\W\d_]", "*": r"[^\W_]+"}
@@ -37,10 +40,17 @@ def contacts(text: str) -> Iterator[Span]:
     if not _DIGITS.search(text):
         return
     for found in _PHONE.finditer(text):
-        digits = sum(map(str.isdigit, found[0]))
-        if 9 + bool(found["world"]) <= digits <= 15 and not _DATE.match(found[0]):
+        if _is_phone(found[0], text[found.end() :], fewest=9 + bool(found["world"])):
             yield Span(*found.span(), Placeholder.PHONE)
-    yield from (Span(*found.span(1), Placeholder.PHONE) for found in _CALLED.finditer(text))
+    for found in _CALLED.finditer(text):
+        # A cell may as well be a solar one.
+        if not found["vague"] or _is_phone(found["number"], text[found.end() :], fewest=10):
+            yield Span(*found.span("number"), Placeholder.PHONE)
+
+
+def _is_phone(number: str, after: str, fewest: int) -> bool:
+    measured = _DATE.match(number) or _SERIES.fullmatch(number) or _UNIT.match(after)
+    return fewest <= sum(map(str.isdigit, number)) <= 15 and not measured
 
 
 def id_expression(pattern: str) -> re.Pattern[str]:

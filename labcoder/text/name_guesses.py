@@ -17,12 +17,22 @@ _STARTS = re.compile(r"(?:^|[.!?] )[\W\d]*$")
 _LONGEST_GERMAN_NAME = 12
 _SURELY_NAMES = words.USUAL_NAMES - words.NOT_PEOPLE
 _NAME_COLUMN = re.compile(
-    r"(?:^|[ _]|first|last|full|sur|vor|nach|student|user)names?$|^(?:partners?|students?|schüler)$"
+    r"(?:^|[ _]|first|last|full|sur|vor|nach|student|user)names?$"
+    r"|^(?:partners?|students?|schüler(?:in)?|authors?|participant|person|respondent|)$"
 )
+_INTRODUCED = re.compile(
+    r"\b(?:(?:names?|namen|partners?|partnerin|members|mitglieder|authors?) ?: ?([^.:=]{3,100})"
+    r"|(?:me|ich) (?:and|und) (\w+)|(\w+) (?:and|und) (?:i|me|ich)\b)",
+    re.IGNORECASE,
+)
+_MIXED = re.compile(r"[^\W_]*\d[^\W_]*")
+"""A random id holds runs of letters that look like names."""
 
 
 def guesses(text: str, language: Language) -> Iterator[tuple[str, Ground]]:
     found = WORD.findall(text)
+    if ":" in text or not {"I", "i", "me", "Me", "ich", "Ich"}.isdisjoint(found):
+        yield from ((word, Ground.PLACE) for word in _introduced(text, language))
     if all(_is_ordinary(word, language, first=not n) for n, word in enumerate(found)):
         return
     tokens, after_name = list(WORD.finditer(text)), False
@@ -41,14 +51,32 @@ def guesses(text: str, language: Language) -> Iterator[tuple[str, Ground]]:
 def label_guesses(title: str, value: str, language: Language) -> Iterator[str]:
     """In a respondent's id or an attribute's value, which is often no sentence."""
     names_people = _NAME_COLUMN.search(title.casefold())
-    for word in WORD.findall(PLACEHOLDER.sub("", value)):
-        unusual = len(word) > 2 and not is_word(word, language) and word.istitle()
-        if plain(word) in _SURELY_NAMES or (
-            names_people and (unusual or plain(word) in words.WORD_NAMES)
-        ):
+    value = PLACEHOLDER.sub("", value)
+    alone = WORD.findall(_MIXED.sub("", value))
+    for word in WORD.findall(value):
+        key, spelled = plain(word), word.istitle() or (names_people and word.islower())
+        unusual = spelled and word in alone and _is_unusual(word, language)
+        if key in _SURELY_NAMES or unusual or (names_people and key in words.WORD_NAMES):
             yield word
     if " " in value and (names_people or len(value.split()) > 3):
         yield from (word for word, _ in guesses(value, language))
+
+
+def _introduced(text: str, language: Language) -> Iterator[str]:
+    """Where the words around it promise a person, a name shows without its capital too."""
+    for found in _INTRODUCED.finditer(PLACEHOLDER.sub("", text)):
+        for word in WORD.findall(found[found.lastindex or 0]):
+            if not word.istitle() and (
+                _is_unusual(word, language) or (found[1] and plain(word) in words.WORD_NAMES)
+            ):
+                yield word
+
+
+def _is_unusual(word: str, language: Language) -> bool:
+    if len(word) < 4 or plain(word) in words.NOT_PEOPLE or plain(word) in words.EPONYMS:
+        return False
+    known = any(is_word(word, own) for own in {language, Language.ENGLISH})
+    return not (known or (language is Language.GERMAN and is_compound(word, language)))
 
 
 @lru_cache(maxsize=200_000)
@@ -100,9 +128,13 @@ def _ground(
         not previous or gap.strip()[:1] in tuple(".!?")
     )
     if key in words.WORD_NAMES:
-        return Ground.USUAL if acts or accompanies or (english and not starts) else None
+        subject = not following or following.endswith("s") or text[token.end()] == ":"
+        likely = (subject or not starts) if english else not known
+        return Ground.USUAL if acts or accompanies or likely else None
+    if not english and key[-1] == "s" and key[:-1] in _SURELY_NAMES and not known:
+        return Ground.USUAL
     if not english:
-        if is_proper_noun(word) and (acts or not known or accompanies):
+        if is_proper_noun(word) and (acts or accompanies or not is_common(word, language)):
             return Ground.UNKNOWN
         plainly = is_word(word, Language.ENGLISH) or is_compound(word, language)
         # The German dictionary has many names, but not in the forms that nouns take.
@@ -110,7 +142,7 @@ def _ground(
         if known and named and not (plainly or is_common(word, language)):
             return Ground.PLACE
         known = known or plainly or len(word) > _LONGEST_GERMAN_NAME
-    if known or (starts and not (acts or not following.islower() or is_proper_noun(word))):
+    if known or (starts and not acts and not is_proper_noun(word) and is_compound(word, language)):
         return None
     usual = is_proper_noun(word) or accompanies or (english and (acts or not starts))
     return Ground.UNKNOWN if usual or not is_slip(word, language) else None

@@ -58,3 +58,7 @@ DEEDS = _words("""
 
 SYMBOLS = _words("ag al ba bo ca co cu fe ga ha he ho la li lu ma mo mu na ne ni nu pa pi si ti xi")
 """Short names that are also elements, units or Greek letters."""
+
+
+def is_listed_name(word: str) -> bool:
+    return any(plain(word) in names for names in (USUAL_NAMES, WORD_NAMES, EPONYMS))

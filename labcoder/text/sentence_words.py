@@ -26,6 +26,8 @@ OPENERS = {
         insgesamt jedoch jetzt leider man mit nach nun nur ohne sie so somit trotzdem um unser
         unsere vielleicht vom von vor warum was weil wenn wie wir während zu zudem zuerst zum
         zunächst zur
+        beispielsweise dennoch deswegen ebenfalls folglich hierbei hierfür hierzu schließlich
+        vermutlich wahrscheinlich zuletzt zwei drei vier fünf
     """),
 }
 
@@ -84,6 +86,8 @@ UNITS = _words("""
     amp atm cm db deg ft h hr hrs hz in kg khz km kpa l lb lbs m ma mg mhz min mins ml mm mol mph
     ms mv nm ns oz pa rad rpm s sec secs sek std
 """)
+
+TIMES = _words("min sek std")
 
 # Some write a period after every unit: "5 cm. long".
 AFTER_MEASURES = _words("""

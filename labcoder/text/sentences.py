@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 
 from labcoder.domain.documents import Language
 from labcoder.text import sentence_words as words
-from labcoder.text.lexicon import is_clipped, is_word
+from labcoder.text.lexicon import is_clipped, is_common, is_word
 from labcoder.text.lines import join_wrapped
+from labcoder.text.name_words import TITLES, is_listed_name
 
 if TYPE_CHECKING:
     from yasbd import BoundaryDetector
@@ -154,6 +155,13 @@ def _period_ends_sentence(place: _Place, *, lower_case_start: bool) -> bool | No
     if place.capital_opener_follows:
         return True
     if place.is_unit:
+        # German shortens its units of time with a period: "nach 5 Min. war".
+        if (
+            place.language is Language.GERMAN
+            and word.lower() in words.TIMES
+            and following.islower()
+        ):
+            return _sure_opener_follows(place)
         return following not in words.AFTER_MEASURES
     if place.is_abbreviation:
         return _abbreviation_ends_sentence(place)
@@ -221,10 +229,23 @@ def _letter_ends_sentence(place: _Place) -> bool | None:
         return len(place.following) > 1 or place.after[2:3] != "."
     if place.following.islower():
         return _sure_opener_follows(place)
+    if place.word.isupper() and _is_no_initial(place):
+        return True
+    if place.language is Language.GERMAN and place.word == "u":  # "und"
+        return False
     # German names a quantity before its symbol: "die Höhe h".
     named = place.language is Language.GERMAN and place.previous.istitle()
     is_symbol = named and place.word.islower() and place.word not in "fosuvz"
     return is_symbol or place.previous.lower() in words.LABELS or None
+
+
+def _is_no_initial(place: _Place) -> bool:
+    """An initial stands beside a name, a title or another initial; an ordinary word is none."""
+    previous, following = place.previous.rstrip("."), place.following
+    beside = is_listed_name(previous) or previous.lower() in TITLES or is_listed_name(following)
+    if beside or (len(previous) == 1 and place.previous.endswith(".")):
+        return False
+    return len(following) > 1 and following.istitle() and is_common(following, place.language)
 
 
 def _number_ends_sentence(place: _Place) -> bool | None:

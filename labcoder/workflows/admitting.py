@@ -1,10 +1,11 @@
 """Which of the documents that were read come into the study, and in what form."""
 
+import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from labcoder.domain.imports import Batch, NewDocument
+from labcoder.domain.imports import Batch, NewDocument, fingerprint
 from labcoder.domain.phrases import count, quoted
 from labcoder.formats.document_files import identity
 from labcoder.study.erasure import withdrawals
@@ -12,14 +13,16 @@ from labcoder.study.store import Study
 from labcoder.text.consent import Consent
 from labcoder.text.placeholders import PLACEHOLDER
 from labcoder.workflows.import_codebook import CodebookImport
-from labcoder.workflows.masking import Masks, digest
-from labcoder.workflows.matching import Known
+from labcoder.workflows.masking import Guesses, Masks, digest
+from labcoder.workflows.matching import Known, Match
 from labcoder.workflows.receipts import FileLine, Outcome
 from labcoder.workflows.storing import DocumentImport
 from labcoder.workflows.withdrawing import person_cells
 
 _TELLING = 40
 """From so many characters on, a text alone tells that a document is a withdrawn one."""
+_COUNTED = re.compile(r"[^\W\d_]*[ _#.-]?\d{1,4}")
+"""An id that is counted up, such as 7 or S07, and so starts again with each cohort."""
 
 
 class Admission:
@@ -32,6 +35,8 @@ class Admission:
         self.stored = DocumentImport(study, book, self._known)
         self._gone, self._marks = set(withdrawals(study).values()), set(masks.key.withdrawn)
         self._repeated: list[str] = []
+        self._barred_ids: list[str] = []
+        self._passed_ids: list[str] = []
         self._counts: Counter[str] = Counter()
         self.lines: list[FileLine] = []
 
@@ -69,6 +74,16 @@ class Admission:
         if self._repeated:
             repeated = quoted(dict.fromkeys(self._repeated), 5)
             notices.insert(0, f"Already in the study, so not added again: {repeated}.")
+        if self._barred_ids:
+            notices.append(
+                f"Took {quoted(self._barred_ids, 5)} for the withdrawn respondent with that id. If "
+                "it is another student, give her another id and import the table again."
+            )
+        if self._passed_ids:
+            notices.append(
+                f"Imported {quoted(self._passed_ids, 5)}, the id of a withdrawn respondent, since "
+                "the table’s other ids have new text too. If it is the same student, withdraw it."
+            )
         if removed := self._counts["removed"]:
             notices.append(f"Removed names or contact details in {count(removed, 'place')}.")
         return notices + self.stored.notices()
@@ -101,7 +116,8 @@ class Admission:
         return FileLine(read.source, Outcome.IMPORTED, document.name, sentences, "; ".join(notes))
 
     def _add_table(self, batch: Batch, tick: Callable[[], None]) -> None:
-        admitted = []
+        admitted: list[tuple[NewDocument, Guesses, int]] = []
+        namesakes: set[int] = set()
         for read in batch.documents:
             tick()
             cells = person_cells(list(read.attributes.values()))
@@ -111,14 +127,19 @@ class Admission:
                 self._counts[Outcome.NO_CONSENT] += 1
                 continue
             new, guesses = self._masks.document(read, numbered=batch.rows_are_documents)
-            # A respondent is known by her id alone. A row's number can pass to another row.
-            text = new.fingerprint if batch.rows_are_documents else ""
-            marks = {digest(name, text) for name in (read.name, new.name)}
-            if marks & self._marks or self._is_withdrawn_text(new):
+            # A row's number can pass to another row, and a short id to another cohort's student.
+            same_id = not batch.rows_are_documents and self._is_marked(read, new, "")
+            if self._has_withdrawn_answers(read, new) or (
+                same_id and not _COUNTED.fullmatch(read.name)
+            ):
                 self._counts[Outcome.WITHDRAWN] += 1
-            else:
-                admitted.append((new, guesses, _placeholders(new) - _placeholders(read)))
+                continue
+            namesakes |= {len(admitted)} if same_id else set()
+            admitted.append((new, guesses, _placeholders(new) - _placeholders(read)))
         matches = self._known.find(replace(batch, documents=tuple(own[0] for own in admitted)))
+        if barred := self._barred([own[0] for own in admitted], namesakes, matches):
+            admitted = [own for index, own in enumerate(admitted) if index not in barred]
+            matches = self._known.find(replace(batch, documents=tuple(own[0] for own in admitted)))
         before = self.stored.segments, self.stored.labels
         for index, (new, guesses, removed) in enumerate(admitted):
             tick()
@@ -132,14 +153,47 @@ class Admission:
         note = (
             f"{len(admitted) - len(matches):,} of its {count(len(batch.documents), 'document')} new"
         )
+        outcome = Outcome.IMPORTED if changed else Outcome.DUPLICATE
         if not admitted and self._consent.in_force:
             note = "No row’s document column or attributes name anyone on the consent list."
-        outcome = (
-            Outcome.IMPORTED if changed else Outcome.DUPLICATE if admitted else Outcome.NO_CONSENT
-        )
+            outcome = Outcome.NO_CONSENT
+        elif not admitted:
+            outcome = Outcome.WITHDRAWN
         self.lines.append(
             FileLine(batch.source, outcome, "", self.stored.segments - before[0], note)
         )
+
+    def _barred(
+        self, news: Sequence[NewDocument], namesakes: set[int], matches: Mapping[int, Match]
+    ) -> set[int]:
+        """Of those with a withdrawn respondent's id. The table's other ids tell whose it is."""
+        doubtful = {index for index in namesakes if index not in matches or matches[index].extends}
+        reused = [n for n, new in enumerate(news) if n not in namesakes and self._known.has(new)]
+        names = [news[index].name for index in sorted(doubtful)]
+        if 2 * sum(index in matches for index in reused) >= len(reused):
+            self._counts[Outcome.WITHDRAWN] += len(doubtful)
+            self._barred_ids += names
+            return doubtful
+        self._passed_ids += names
+        self._marks -= (passed := {digest(name, "") for name in names})
+        self._masks.forget_marks(passed)
+        return set()
+
+    def _is_marked(self, read: NewDocument, new: NewDocument, text: str) -> bool:
+        return bool(self._marks) and any(
+            digest(own.name, text) in self._marks for own in (read, new)
+        )
+
+    def _has_withdrawn_answers(self, read: NewDocument, new: NewDocument) -> bool:
+        """Under the same id, as another student may well have written the same few words."""
+        if not self._marks:
+            return self._is_withdrawn_text(new)
+        known = sum(
+            any(self._is_marked(read, new, fingerprint([own.text])) for own in pair)
+            for pair in zip(read.segments, new.segments, strict=True)
+        )
+        whole = self._is_marked(read, new, new.fingerprint)
+        return whole or 2 * known > len(new.segments) or self._is_withdrawn_text(new)
 
     def _is_withdrawn_text(self, new: NewDocument) -> bool:
         if new.fingerprint not in self._gone or self._known.twins(new.fingerprint):

@@ -1,5 +1,6 @@
 """Giving documents attributes such as semester and lab."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -36,6 +37,18 @@ class TableMatch:
 
 def find_attribute(study: Study, name: str) -> str:
     return find_name(name, all_attributes(study), "attribute")
+
+
+def find_document(study: Study, name: str) -> int:
+    """By its name in the study, or by its file's."""
+    ids = {document.name: id_ for id_, document in documents(study).items()}
+    if name in ids:
+        return ids[name]
+    found = _documents_by_name(study).get(_key(name), set())
+    if len(found) > 1:
+        paths = sorted(sources(study)[id_] for id_ in found)
+        raise UserError(f"“{name}” could be {quoted(paths, 3)}. Write its folder too, or its id.")
+    return next(iter(found), None) or ids[find_name(name, ids, "document")]
 
 
 def sources(study: Study) -> dict[int, str]:
@@ -80,6 +93,13 @@ def name_sources(study: Study) -> dict[str, Values]:
                 break
             found[f"Part {part} of the name, between {called}"] = values
     return {description: values for description, values in found.items() if values}
+
+
+def suggested_name(values: Values) -> str:
+    """“lab” for the values “Lab 1” and “Lab 2”."""
+    words = {re.sub(r"(?<=[^\W\d_])[ _-]?\d+[a-z]?$", "#", fold(own)) for own in values.values()}
+    word = words.pop() if len(words) == 1 else ""
+    return word[:-1] if re.fullmatch(r"[^\W\d_]{3,}#", word) else ""
 
 
 def lacking_names(study: Study) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from labcoder.domain.imports import NewDocument
@@ -69,8 +69,11 @@ class Masks:
         values = {title: self.label(value) for title, value in read.attributes.items()}
         new = replace(read, segments=tuple(segments), attributes=values)
         if not read.from_file:
-            name = self.finder.clean(read.name) if numbered else self.label(read.name)
-            new, values = replace(new, name=name, source=name), values | {"": name}
+            stem, _, number = read.name.rpartition(" ") if numbered else (read.name, "", "")
+            label = self.label(stem)
+            name = f"{label} {number}" if numbered else label
+            new = replace(new, name=name, source=name)
+            guesses[0] |= self.in_labels({"table" if numbered else "": label})
         guesses[0] |= self.in_labels(values)
         return new, guesses
 
@@ -85,6 +88,10 @@ class Masks:
 
     def link(self, document: int, source: str, fingerprint: str) -> None:
         self.files[document] = Link(source, fingerprint)
+
+    def forget_marks(self, marks: Collection[str]) -> None:
+        withdrawn = tuple(mark for mark in self.key.withdrawn if mark not in marks)
+        self.key = replace(self.key, withdrawn=withdrawn)
 
     def store(self) -> None:
         for name, number in self._numbers.items():

@@ -47,6 +47,10 @@ class Known:
         for own in {document.fingerprint, link.fingerprint if link else document.fingerprint}:
             self._by_text[own].append(document.id)
 
+    def has(self, new: NewDocument) -> bool:
+        """Whether a document of the study has its name."""
+        return new.name in self._by_name
+
     def twins(self, fingerprint: str) -> list[Document]:
         return [self._documents[id_] for id_ in self._by_text.get(fingerprint, ())]
 

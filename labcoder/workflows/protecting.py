@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import PurePosixPath
 
+from labcoder.domain.documents import Language
 from labcoder.domain.people import Ground, Key, Person
 from labcoder.domain.phrases import count
 from labcoder.domain.progress import OnProgress, ignore_progress
@@ -54,8 +55,17 @@ class Lists:
 
 
 def cleaner(study: Study) -> Callable[[str], str]:
-    """For text that comes into the study by another way than an import."""
-    return NameFinder(keys.key(study), settings(study).language).clean
+    """For text that comes into the study by another way than an import, such as a memo."""
+    key = keys.key(study)
+    people = (*key.roster, *(key.consent or ()))
+    return _finder(people, key.id_pattern, key.removed, settings(study).language).clean
+
+
+@lru_cache(maxsize=1)
+def _finder(
+    people: tuple[Person, ...], id_pattern: str, removed: tuple[str, ...], language: Language
+) -> NameFinder:
+    return NameFinder(Key(0, people, id_pattern=id_pattern, removed=removed), language)
 
 
 def protect(study: Study, lists: Lists, on_progress: OnProgress = ignore_progress) -> Erased:
@@ -161,6 +171,9 @@ class _Removal:
                 if self._search:
                     own = (labels if segment.position == 1 else {}) | dict(segment.attributes)
                     doubts |= masks.in_labels({k: self._label(v) for k, v in own.items()})
+                elif any(name in text for name in self._names):
+                    # A name that is also a word may stand in places where it was not guessed.
+                    doubts = dict.fromkeys(self._names & set(WORD.findall(text)), Ground.USUAL)
                 self._guesses += [
                     (segment.id, word, ground, word in kept and ground is not Ground.ROSTER)
                     for word, ground in doubts.items()

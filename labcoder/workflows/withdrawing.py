@@ -1,11 +1,13 @@
 """Withdrawing documents: a student takes back her consent, or never gave it."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from labcoder.domain.errors import UserError
+from labcoder.domain.imports import fingerprint
 from labcoder.domain.names import fold
 from labcoder.domain.people import Key, Person
 from labcoder.domain.phrases import count, quoted
@@ -38,7 +40,11 @@ def find_documents(study: Study, wanted: str) -> list[int]:
     gone = erasure.withdrawn(study)
     files = {id_: link.source for id_, link in key.files.items() if id_ not in gone}
     path = "/" + fold(wanted.replace("\\", "/"))
-    found = [id_ for id_, source in files.items() if f"/{fold(source)}".endswith(path)]
+    found = [
+        id_
+        for id_, source in files.items()
+        if any(f"/{fold(own)}".endswith(path) for own in (source, source.rpartition(".")[0]))
+    ]
     if len(several := sorted({files[id_] for id_ in found})) > 1:
         raise UserError(f"“{wanted}” could be {quoted(several, 3)}. Write its folder too.")
     # A word such as “notes” is in every file's name, and is nobody's.
@@ -47,9 +53,11 @@ def find_documents(study: Study, wanted: str) -> list[int]:
         known = (person for person in key.roster if forms(person) & forms(one))
         whose = Consent(Key(key.study, consent=(one, *known)))
         found = [id_ for id_, source in files.items() if whose.admits_file(source)]
-        found += [
-            id_ for id_, own in _respondents(study, key).items() if whose.admits_respondent(own)
-        ]
+        raw = {alias: value for value, alias in key.aliases.items()}
+        for id_, own in _respondents(study, key).items():
+            # The rows of a student's own table are numbered after its file.
+            table = re.sub(r" \d+$", "", own[1])
+            found += [id_] if whose.admits_respondent([*own, raw.get(table, table)]) else []
     if not found:
         raise UserError(f"The study has no document, file or student called “{wanted}”.")
     return found
@@ -90,7 +98,12 @@ def withdraw(
     marked = {model.id for model in erasing.models(study) if model.documents & (ids | earlier)}
     marks = [digest(identity(link.source), link.fingerprint) for link in links.values()]
     for document in (everyone[id_] for id_ in ids & everyone.keys()):
-        marks += [digest(document.name, document.fingerprint), digest(document.name, "")]
+        marks += [digest(document.source, document.fingerprint), digest(document.source, "")]
+    marks += [
+        digest(everyone[owner].source, fingerprint([text]))
+        for owner, text in owned
+        if owner in ids and owner not in links
+    ]
     files = {id_: link for id_, link in key.files.items() if id_ not in ids | earlier}
 
     def erase(each: Study) -> None:
@@ -119,7 +132,8 @@ def _respondents(study: Study, key: Key) -> dict[int, list[str]]:
     for id_, document in documents(study).items():
         if id_ not in key.files and not NEUTRAL.fullmatch(document.name):
             values = [raw.get(own, own) for own in document.attributes.values()]
-            names = (raw.get(document.name, document.name), PurePosixPath(document.source).name)
+            source = PurePosixPath(raw.get(document.source, document.source)).name
+            names = (raw.get(document.name, document.name), source)
             found[id_] = [*names, *person_cells(values)]
     return found
 

@@ -31,6 +31,19 @@ def folder(labcoder, tmp_path):
     return tmp_path / "study"
 
 
+def test_exported_rows_can_be_traced_to_their_files(labcoder, tmp_path):
+    study, out, listed = tmp_path / "study", tmp_path / "out.csv", tmp_path / "files.csv"
+    for name, text in (("b", "It fell it rose."), ("a", "It hummed.")):
+        (tmp_path / f"{name}.txt").write_text(text)
+    labcoder("import", study, tmp_path / "b.txt", tmp_path / "a.txt")
+    labcoder("split", study, "b", 1, "--before", "it rose")
+    labcoder("export", study, out)
+    labcoder("documents", study, "--out", listed)
+    files = {row["Document"]: row["File (from the key)"][-5:] for row in read_csv(listed)}
+    traced = [(files[row["document"]], row["text"]) for row in read_csv(out)]
+    assert traced == [("b.txt", "It fell"), ("b.txt", "it rose."), ("a.txt", "It hummed.")]
+
+
 def test_names_are_removed_reviewed_and_withdrawn(labcoder, tmp_path):
     study, notes, out = tmp_path / "study", tmp_path / "notes", tmp_path / "out.csv"
     notes.mkdir()

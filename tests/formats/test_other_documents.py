@@ -234,3 +234,34 @@ def test_a_damaged_file_only_ever_gives_the_products_own_error(save, name, data)
         else:
             batch = read_documents(found, Language.ENGLISH, ignore_progress)
             assert len(batch.documents) + len(batch.failures) == len(found)
+
+
+@pytest.mark.parametrize(("first", "size"), [("The period was {}.5 s.", 10), ("Question {}", 14)])
+def test_what_opens_each_page_with_another_number_is_no_header(save, first, size):
+    pages = [at(715, first.format(n), size=size) + lines(680, "Up.", "Down.") for n in range(1, 5)]
+    texts = [text for _, text in shown(save("a.pdf", pdf_file(*pages)))]
+    assert texts[::3] == [first.format(n) for n in range(1, 5)]
+
+
+@pytest.mark.parametrize(("margin", "kept"), [(72, []), (36, ["Ada Roth, PHYS 1"])])
+def test_a_single_page_loses_its_header_but_not_a_first_line_at_a_narrow_margin(save, margin, kept):
+    page = at(746, "Ada Roth, PHYS 1", margin) + at(705, "It fell.", margin)
+    assert [text for _, text in shown(save("a.pdf", pdf_file(page)))] == [*kept, "It fell."]
+
+
+def test_a_pdfs_cell_of_several_lines_stays_whole(save):
+    page = at(700, "Why?") + at(700, "It was too", 250) + at(688, "heavy.", 250)
+    page += at(674, "How?") + at(674, "By hand", 250)
+    cells = ("Why?", "It was too heavy.", "How?", "By hand")
+    assert shown(save("a.pdf", pdf_file(page))) == [("table", cell) for cell in cells]
+
+
+def test_an_equation_typed_into_canvas_is_read(save):
+    path = save("a.html", b'<p>So <img data-equation-content="T=2s" src="x"> holds.</p>')
+    assert shown(path) == [("body", "So T=2s holds.")]
+    assert read_file(path, Language.ENGLISH).left_out == ()
+
+
+def test_a_tsv_that_quotes_nothing_keeps_its_quotation_marks(save):
+    path = save("a.tsv", b'text\tcode\n"Random" errors\t1\nA 5" rod\t0\n')
+    assert read_sheet(path).cells("text") == ['"Random" errors', 'A 5" rod']

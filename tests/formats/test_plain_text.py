@@ -165,3 +165,18 @@ def test_real_german_answers_survive_wrapping(save, real_data):
     sentences = {text for text in answers if len(text) > 100 and text.find(".") == len(text) - 1}
     wrapped = "\n\n".join(textwrap.fill(text, 72, break_on_hyphens=False) for text in sentences)
     assert len(sentences & set(texts(save(wrapped)))) >= 0.95 * len(sentences) > 0
+
+
+@pytest.mark.parametrize("table", ["|m|x|\n|-|-|\n|1|2|", "m | x\n--|:--\n1 | 2"])
+def test_a_markdown_table_needs_no_spaces_or_outer_bars(save, table):
+    assert read_paragraphs(save(table, "a.md")) == [Paragraph(c, Origin.TABLE) for c in "mx12"]
+
+
+@pytest.mark.parametrize("line", ["|x| < 3 | so |y|", "# trials = 10"])
+def test_notation_is_no_markup(save, line):
+    assert read_paragraphs(save(line)) == [Paragraph(line)]
+
+
+def test_markdown_comments_ticks_and_file_links_go(save):
+    source = "- [x] **See v_0** in [the sheet](data.csv).<!-- ask Ada -->"
+    assert texts(save(source, "a.md")) == ["See v_0 in the sheet."]

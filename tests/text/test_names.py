@@ -56,6 +56,8 @@ def test_phone_numbers_go(finder, number):
     [
         *("120 340 5600", "0.123 456 7890", "+120 130 140 150", "299792458", "01/02/2024 10 30"),
         *("doi 10.1016/j.234-456-7890", "2019-2020", "5 V@2.5 kHz", "cell 1 2 3", "100-200-3000"),
+        *("+20 40 60 80 100 g", "010 020 030 040", "Solar cell: 450 470 490", "cell 12 34 56 78"),
+        *("we call 100 200 300 the set", "I=2A@12V.The", "force@rest.It was"),
     ],
 )
 def test_measurements_stay(finder, text):
@@ -75,6 +77,30 @@ def test_measurements_stay(finder, text):
 def test_guesses_stay_in_the_text_until_someone_decides(finder, text, words):
     clean, guesses = finder.search(text)
     assert (clean, set(guesses)) == (text, words)
+
+
+@pytest.mark.parametrize(
+    "text", ["call me at 555 0123", "cell: 6075550123", "my number is 555 0123"]
+)
+def test_a_number_that_is_called_a_phones_goes_in_any_form(finder, text):
+    assert finder.clean(text) == text.rstrip("0123456789 ") + " [PHONE]"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "name"),
+    [
+        (Language.ENGLISH, "{} measures the length.", "Thandiwe"),
+        (Language.ENGLISH, "{} measures the length.", "Hunter"),
+        (Language.ENGLISH, "{}: timing", "Marisol"),
+        (Language.ENGLISH, "NAME: {}", "OKONKWO"),
+        (Language.ENGLISH, "me and {} did it", "kaleigh"),
+        (Language.GERMAN, "{} hält die Uhr.", "Thandiwe"),
+        (Language.GERMAN, "{} Zeiten fehlen.", "Mustafas"),
+        (Language.GERMAN, "Heute fehlt {}.", "Quentin"),
+    ],
+)
+def test_a_name_is_guessed_at_a_sentences_start_and_in_any_case(language, text, name):
+    assert set(NameFinder(Key(0), language).search(text.format(name))[1]) == {name}
 
 
 def test_german_nouns_and_slips_are_no_names():

@@ -17,6 +17,8 @@ ENGLISH = {
     "lower-case symbol": "R^2 = 0.998. |v rises to 3.0 m/s. |t' is small.",
     "lower case after a short word": "The lid came off. |water went up. |It is prop. to mass.",
     "symbol as subject": "The slope is k. |k depends on it. |The unit is V. |Ohm said so.",
+    "capital symbol": "We need a bigger N. |Ten is too few. |We varied R. |Raising it helped.",
+    "initials": "We asked John F. Miller, Dr. K. Ball and A. Smith about it.",
     "lettered list": "Steps: a. zero it. |b. weigh the cup.",
     "questions": "Is it linear? |not really! |why not?",
     "abbreviations": "Round the displ. to 3 sig. figs. |The rest is noise.",
@@ -43,6 +45,9 @@ GERMAN = {
     "klein": "wert zu hoch. |nochmal messen. |evtl. sensor kaputt",
     "gekürztes Adjektiv": "Die tatsächl. Länge und die physikal. Größe fehlen. |Eisen sinkt.",
     "Wert vor Nomen": "Die Steigung beträgt 3. |Fehler sind klein.",
+    "großes Formelzeichen": "Wir wiegen Körper A. |Körper B folgt. |Es waren 12. |Zwei fehlen.",
+    "Zeiteinheit": "Nach 5 Min. kochte es. |Es dauerte 2 Std. |wir gingen heim.",
+    "und": "Man braucht Faden u. Stoppuhr. |Alles war da.",
     "Zitat": "Sie rief: „Halt. Noch einmal.“ |Wir hielten an.",
 }
 

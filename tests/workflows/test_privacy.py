@@ -191,3 +191,27 @@ def test_an_older_studys_file_names_move_to_the_key(tmp_path):
         require_no_guesses(study)
         assert attributes.from_folder(study, 1)[first] == "Fall"
     assert not holders(tmp_path / "old", "quillfeather")
+
+
+def test_unusual_names_in_ids_and_attributes_are_guessed_and_removed(study):
+    row = {"document": "Xiomara Okonjo", "TA": "Fatoumata", "LastName": "okonjo", "text": "Up."}
+    import_rows(study, [row, row | {"document": "R_3Qxkp7Wbrt", "LastName": "", "TA": "Optics"}])
+    assert waiting(study) == ["Fatoumata", "Okonjo", "Xiomara", "okonjo"]
+    review(study, *waiting(study))
+    assert not holders(study.folder, "xiomara", "okonjo", "fatoumata")
+
+
+def test_a_removed_name_that_is_also_a_word_is_asked_about_wherever_else_it_stands(study):
+    bring(study, {"a.txt": "I timed it with Hunter. Hunter, of course, won."})
+    assert waiting(study) == ["Hunter"]
+    review(study, "Hunter")
+    assert waiting(study) == ["Hunter"]
+    review(study, "Hunter")
+    assert not holders(study.folder, "hunter")
+
+
+@pytest.mark.parametrize(
+    ("values", "name"), [(["Lab 1", "lab_2b"], "lab"), (["Lab 1", "Week 2"], ""), (["F22"], "")]
+)
+def test_an_attributes_values_suggest_its_name(values, name):
+    assert attributes.suggested_name(dict(enumerate(values))) == name

@@ -5,10 +5,11 @@ import pytest
 from labcoder.domain.codes import Wording
 from labcoder.domain.errors import UserError
 from labcoder.domain.people import Person
+from labcoder.formats.columns import Columns
 from labcoder.formats.writing import write_table
 from labcoder.study import backups
 from labcoder.study.coders import current_coder
-from labcoder.study.documents import documents, segments
+from labcoder.study.documents import documents, segments, texts
 from labcoder.study.erasure import withdrawn
 from labcoder.study.folder import open_study
 from labcoder.workflows import erasing, importing, keys, packets
@@ -20,7 +21,7 @@ from labcoder.workflows.protecting import Lists, keep_all, protect
 from labcoder.workflows.sentence_table import sentence_table
 from labcoder.workflows.studies import add_coder
 from labcoder.workflows.withdrawing import find_documents, withdraw, without_consent
-from tests.notes import coded_rows, import_rows, only_code, planned, train
+from tests.notes import coded_rows, import_paths, import_rows, only_code, planned, train, write_csv
 from tests.planted import bring, holders
 
 SECRET = "My uncle's harpsichord resonated beside the pendulum."
@@ -52,9 +53,50 @@ def test_a_withdrawn_respondent_stays_out_but_her_twin_does_not(study):
     assert [document.name for document in documents(study).values()] == ["b"]
 
 
-@pytest.mark.parametrize(("who", "cause"), [("notes.txt", "its folder too"), ("notes", "has no")])
+def answers(study, item, word):
+    rows = [{"document": n, "item": item, "text": f"{word} {n}."} for n in "678"]
+    path = write_csv(study.folder.parent / f"{word}.csv", rows)
+    return " ".join(
+        import_paths(study, path, columns=Columns("text", "document", item="item")).notices
+    )
+
+
+def test_a_withdrawn_number_is_barred_for_its_cohort_and_free_for_the_next(study):
+    answers(study, "Q1", "Up")
+    withdraw(study, find_documents(study, "7"))
+    assert "Took “7” for the withdrawn" in answers(study, "Q2", "Left")
+    assert "Imported “7”" in answers(study, "Q1", "Down")
+    answers(study, "Q3", "Right")
+    answers(study, "Q1", "Up")
+    assert sorted(text for text in texts(study) if "7" in text) == ["Down 7.", "Right 7."]
+
+
+def test_a_later_cohorts_withdrawn_respondent_stays_out(study):
+    answers(study, "Q1", "Up")
+    answers(study, "Q1", "Down")
+    withdraw(study, find_documents(study, "7 (2)"))
+    for item, word in (("Q1", "Down"), ("Q2", "Left"), ("Q1", "Up")):
+        answers(study, item, word)
+    assert [text for text in texts(study) if "7" in text] == ["Up 7."]
+
+
+@pytest.mark.parametrize("roster_first", [True, False])
+def test_the_rows_of_a_students_own_table_are_found_by_her_name(study, roster_first):
+    lists = Lists([Person("Zofia Roth"), Person("Ishaan Roth")])
+    protect(study, lists if roster_first else Lists())
+    for name, words in (("Zofia Roth", "ab"), ("Ishaan Roth", "cd")):
+        path = write_csv(study.folder.parent / f"{name}.csv", [{"text": own} for own in words])
+        import_paths(study, path, columns=Columns("text"))
+    protect(study, lists)
+    withdraw(study, find_documents(study, "Zofia Roth"))
+    assert (list(texts(study)), holders(study.folder, "zofia", "ishaan")) == (["c", "d"], [])
+
+
+@pytest.mark.parametrize(
+    ("who", "cause"), [("notes.txt", "folder too"), ("notes", "folder too"), ("lab", "has no")]
+)
 def test_a_name_that_fits_many_students_files_withdraws_none(study, who, cause):
-    bring(study, {"Zofia/notes.txt": "Up.", "Ishaan/notes.txt": "Down."})
+    bring(study, {"Zofia/notes.txt": "Up.", "Ishaan/notes.txt": "Down.", "lab 1.txt": "Left."})
     with pytest.raises(UserError, match=cause):
         find_documents(study, who)
 

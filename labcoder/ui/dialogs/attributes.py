@@ -26,7 +26,7 @@ class AttributesDialog(FormDialog):
         self._study, self._selected = study, selected
         self._sources = attributes.name_sources(study)
         self._sheet: Sheet | None = None
-        self.source = Choice("Take it from", self._update)
+        self.source = Choice("Take it from", self._choose)
         self.source.offer(
             [
                 *(
@@ -38,7 +38,7 @@ class AttributesDialog(FormDialog):
             ]
         )
         self.form.addRow("Take it from", self.source)
-        self.name = self.add_line("Attribute name", hint="lab")
+        self.name = self.add_line("Attribute name", hint="such as lab or semester")
         self.value = self.add_line("Value")
         self.key = Choice("Column with the documents’ names", self._update)
         self.pick = button("Choose the table…", self._pick_table)
@@ -50,7 +50,7 @@ class AttributesDialog(FormDialog):
         self.name.textChanged.connect(self._update)
         self.value.textChanged.connect(self._update)
         self.resize(680, 520)
-        self._update()
+        self._choose()
 
     def commit(self) -> None:
         if self.source.value == _TABLE:
@@ -77,6 +77,12 @@ class AttributesDialog(FormDialog):
             self.key.offer((name, name) for name in self._sheet.columns)
             self.key.choose(attributes.likely_key(self._study, self._sheet))
             self._update()
+
+    def _choose(self) -> None:
+        if not self.name.isModified():
+            self.name.setText(attributes.suggested_name(self._sources.get(self.source.value, {})))
+            self.name.selectAll()
+        self._update()
 
     def _update(self) -> None:
         self.form.setRowVisible(self.name, self.source.value != _TABLE)
