@@ -134,7 +134,7 @@ def _ground(
     if not english and key[-1] == "s" and key[:-1] in _SURELY_NAMES and not known:
         return Ground.USUAL
     if not english:
-        if is_proper_noun(word) and (acts or accompanies or not is_common(word, language)):
+        if is_proper_noun(word) and (acts or not known or accompanies):
             return Ground.UNKNOWN
         plainly = is_word(word, Language.ENGLISH) or is_compound(word, language)
         # The German dictionary has many names, but not in the forms that nouns take.

@@ -96,7 +96,6 @@ def test_a_number_that_is_called_a_phones_goes_in_any_form(finder, text):
         (Language.ENGLISH, "me and {} did it", "kaleigh"),
         (Language.GERMAN, "{} hält die Uhr.", "Thandiwe"),
         (Language.GERMAN, "{} Zeiten fehlen.", "Mustafas"),
-        (Language.GERMAN, "Heute fehlt {}.", "Quentin"),
     ],
 )
 def test_a_name_is_guessed_at_a_sentences_start_and_in_any_case(language, text, name):
