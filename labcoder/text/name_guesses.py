@@ -25,6 +25,10 @@ _INTRODUCED = re.compile(
     r"|(?:me|ich) (?:and|und) (\w+)|(\w+) (?:and|und) (?:i|me|ich)\b)",
     re.IGNORECASE,
 )
+_MONTHS = {"jan", "april", "may", "mai", "june", "juni", "juli", "august"}
+"""Those that are names too."""
+_DAY = re.compile(r"\d\.? $")
+_NOUN_ENDINGS = ("s", "heit", "keit", "ung", "ik", "anz", "enz", "chen", "ion", "ität")
 _MIXED = re.compile(r"[^\W_]*\d[^\W_]*")
 """A random id holds runs of letters that look like names."""
 
@@ -100,11 +104,11 @@ def _ground(
     word, key, text = token[0], plain(token[0]), token.string
     gap = text[previous.end() : token.start()] if previous else ""
     before = plain(previous[0]) if previous else ""
+    dated = re.match(r"\.? ?\d", text[token.end() : token.end() + 3]) or _DAY.search(gap)
+    if dated and key in _MONTHS:
+        return None
     if key in words.USUAL_NAMES and not (len(word) < 4 and word.isupper()):
-        month = key in words.NOT_PEOPLE and re.match(
-            r"\.? ?\d", text[token.end() : token.end() + 3]
-        )
-        return None if month or (word.islower() and is_word(word, language)) else Ground.USUAL
+        return None if word.islower() and is_word(word, language) else Ground.USUAL
     if not (word[0].isupper() and _CAPITALISED.fullmatch(word)) or key in words.TITLES:
         return None
     if before in words.TITLES and gap in (" ", ". ") and previous and previous[0].istitle():
@@ -115,6 +119,7 @@ def _ground(
     introduced = before in words.ROLES and gap in (" ", ", ", ": ") and before != "by"
     # After a German name, a noun has a capital too.
     surname = english or not known or text[token.end() :] in ("", ".")
+    surname = surname and not (known and text[token.end() : token.end() + 1] == ":")
     if introduced or (after_name and gap in (" ", "-", "] ") and surname):
         return Ground.PLACE
     if key in words.NOT_PEOPLE or len(word) < 3:
@@ -138,7 +143,7 @@ def _ground(
             return Ground.UNKNOWN
         plainly = is_word(word, Language.ENGLISH) or is_compound(word, language)
         # The German dictionary has many names, but not in the forms that nouns take.
-        named = accompanies or (starts and acts)
+        named = accompanies or (starts and acts) or not word.endswith(_NOUN_ENDINGS)
         if known and named and not (plainly or is_common(word, language)):
             return Ground.PLACE
         known = known or plainly or len(word) > _LONGEST_GERMAN_NAME

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePosixPath
 
+from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError
 from labcoder.domain.imports import fingerprint
 from labcoder.domain.names import fold
@@ -20,7 +21,8 @@ from labcoder.study.handouts import handouts
 from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.text.consent import Consent, forms
-from labcoder.text.lexicon import is_word
+from labcoder.text.lexicon import is_common, is_word
+from labcoder.text.name_words import WORD, is_listed_name
 from labcoder.text.quotations import Quotations
 from labcoder.workflows import erasing, keys
 from labcoder.workflows.erasing import Erased
@@ -30,29 +32,29 @@ CAUSE = "learned from a document that was withdrawn"
 
 
 def find_documents(study: Study, wanted: str) -> list[int]:
-    """By its name in the study, its file's name, or its student's.
+    """By its name in the study or its file's name, and all of a student's by her name.
 
     A document that was removed is found too, since backups may hold it.
     """
-    key, everyone = keys.key(study), documents(study)
-    if named := [id_ for id_, own in everyone.items() if fold(own.name) == fold(wanted)]:
-        return named
-    gone = erasure.withdrawn(study)
+    key, gone = keys.key(study), erasure.withdrawn(study)
     files = {id_: link.source for id_, link in key.files.items() if id_ not in gone}
-    path = "/" + fold(wanted.replace("\\", "/"))
-    found = [
-        id_
-        for id_, source in files.items()
-        if any(f"/{fold(own)}".endswith(path) for own in (source, source.rpartition(".")[0]))
-    ]
-    if len(several := sorted({files[id_] for id_ in found})) > 1:
-        raise UserError(f"“{wanted}” could be {quoted(several, 3)}. Write its folder too.")
+    one = Person(wanted, (wanted,))
+    known = [person for person in key.roster if forms(person) & forms(one)]
+    is_person = bool(known) or _is_name(wanted, settings(study).language)
+    found = [id_ for id_, own in documents(study).items() if fold(own.name) == fold(wanted)]
+    if not found:
+        path = "/" + fold(wanted.replace("\\", "/"))
+        found = [
+            id_
+            for id_, source in files.items()
+            if any(f"/{fold(own)}".endswith(path) for own in (source, source.rpartition(".")[0]))
+        ]
+        if len(several := sorted({files[id_] for id_ in found})) > 1 and not is_person:
+            raise UserError(f"“{wanted}” could be {quoted(several, 3)}. Write its folder too.")
     # A word such as “notes” is in every file's name, and is nobody's.
-    if not found and not is_word(wanted, settings(study).language):
-        one = Person(wanted, (wanted,))
-        known = (person for person in key.roster if forms(person) & forms(one))
+    if is_person or not (found or is_word(wanted, settings(study).language)):
         whose = Consent(Key(key.study, consent=(one, *known)))
-        found = [id_ for id_, source in files.items() if whose.admits_file(source)]
+        found += [id_ for id_, source in files.items() if whose.admits_file(source)]
         raw = {alias: value for value, alias in key.aliases.items()}
         for id_, own in _respondents(study, key).items():
             # The rows of a student's own table are numbered after its file.
@@ -60,7 +62,14 @@ def find_documents(study: Study, wanted: str) -> list[int]:
             found += [id_] if whose.admits_respondent([*own, raw.get(table, table)]) else []
     if not found:
         raise UserError(f"The study has no document, file or student called “{wanted}”.")
-    return found
+    return list(dict.fromkeys(found))
+
+
+def _is_name(text: str, language: Language) -> bool:
+    """A given and a family name, and no file's or folder's."""
+    words = WORD.findall(text)
+    named = any(is_listed_name(word) or not is_common(word, language) for word in words)
+    return len(words) > 1 and named and not re.search(r"[\d/\\]|\.\w{2,4}$", text)
 
 
 def without_consent(study: Study) -> list[int]:

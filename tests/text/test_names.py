@@ -96,6 +96,8 @@ def test_a_number_that_is_called_a_phones_goes_in_any_form(finder, text):
         (Language.ENGLISH, "me and {} did it", "kaleigh"),
         (Language.GERMAN, "{} hält die Uhr.", "Thandiwe"),
         (Language.GERMAN, "{} Zeiten fehlen.", "Mustafas"),
+        (Language.GERMAN, "Heute fehlt {} in Physik.", "Ulrike"),
+        (Language.ENGLISH, "Name: {} Date: 3 May", "Thandiwe"),
     ],
 )
 def test_a_name_is_guessed_at_a_sentences_start_and_in_any_case(language, text, name):

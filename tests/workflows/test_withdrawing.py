@@ -53,6 +53,15 @@ def test_a_withdrawn_respondent_stays_out_but_her_twin_does_not(study):
     assert [document.name for document in documents(study).values()] == ["b"]
 
 
+def test_a_students_name_finds_all_her_files_and_rows(study):
+    hers = ("1/Zofia Roth.txt", "2/Zofia Roth.txt", "rothzofia_12_34_lab.txt")
+    bring(study, {name: f"Hers {n}." for n, name in enumerate(hers)} | {"Ian Roth.txt": "His."})
+    import_rows(study, [{"document": "Zofia Roth", "text": "Hers too."}])
+    assert len(find_documents(study, "1/Zofia Roth.txt")) == 1
+    withdraw(study, find_documents(study, "Zofia Roth"))
+    assert list(texts(study)) == ["His."]
+
+
 def answers(study, item, word):
     rows = [{"document": n, "item": item, "text": f"{word} {n}."} for n in "678"]
     path = write_csv(study.folder.parent / f"{word}.csv", rows)
