@@ -4,6 +4,7 @@ from labcoder.study.documents import documents, layout, segments, texts
 from labcoder.study.runs import runs
 from labcoder.workflows.sentence_table import sentence_table
 from tests.notes import coded_rows, import_rows, read_csv, train, write_csv
+from tests.planted import bring
 
 
 def test_from_a_roster_through_the_review_to_an_export_without_names(user, opened, tmp_path):
@@ -98,3 +99,13 @@ def test_an_unknown_mark_is_asked_about(user, opened, tmp_path):
     user.submit(dialog)
     user.qtbot.waitUntil(page.receipt.isVisible, timeout=60_000)
     assert [row[4] for row in sentence_table(page.study).rows] == [1, 0, 1, 1]
+
+
+def test_folders_suggest_an_attributes_name(user, study, opened):
+    bring(study, {"Lab 1/a.txt": "Up.", "Lab 2/b.txt": "Down."})
+    user.click(opened().documents.attributes)
+    dialog = user.dialog()
+    assert dialog.name.text() == "lab"
+    user.submit(dialog)
+    values = [own.attributes for own in documents(user.view.study).values()]
+    assert values == [{"lab": "Lab 1"}, {"lab": "Lab 2"}]
