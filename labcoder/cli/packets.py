@@ -74,7 +74,7 @@ def merge(
     print(found.summary)
     if found.counts.rows:
         print_table(found.counts)
-    say(found.conflicts)
+    say(filter(None, [found.obstacle, *found.conflicts]))
     if not found.is_empty:
         print("Nothing was merged." if preview else "Merged.")
 

@@ -61,8 +61,12 @@ class Item:
     levels: tuple[str, ...] = ()
 
 
+def is_scale_of(code: Code, item: Item) -> bool:
+    """A scale that lacks any of the item's levels rates something else, on levels of its own."""
+    return code.kind is CodeKind.SCALE and bool(item.levels) and {*item.levels} <= {*code.levels}
+
+
 def item_levels(code: Code, item: Item | None) -> list[int]:
     """The indices of the code's levels that an item's answers can be given, lowest first."""
-    own = item.levels if item and code.kind is CodeKind.SCALE else ()
-    shared = [index for index, level in enumerate(code.levels) if level in own]
-    return shared or list(range(len(code.levels)))
+    own = item.levels if item and is_scale_of(code, item) else code.levels
+    return [index for index, level in enumerate(code.levels) if level in own]

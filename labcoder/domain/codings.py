@@ -18,6 +18,9 @@ class Basis(StrEnum):
     AFTER_SEEING = "after seeing another coder"
 
 
+UNAIDED = (Basis.BLIND, Basis.AFTER_SEEING)
+
+
 class View(StrEnum):
     """Two ways to reduce all coders' labels to one for each segment."""
 

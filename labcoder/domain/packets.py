@@ -25,6 +25,15 @@ class Handout:
 
 
 @dataclass(frozen=True)
+class SheetVersion:
+    handout: int
+    digest: str
+    """Of its labels and memos."""
+    saved: str
+    """When, in UTC and ISO 8601. Empty where the file does not say."""
+
+
+@dataclass(frozen=True)
 class PacketSegment:
     id: int
     paragraph: int

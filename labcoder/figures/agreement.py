@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import Code
+from labcoder.domain.phrases import count
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.chart import PALETTE, Axis, Cells, Chart, Mark, Panel, Points, Whiskers
+from labcoder.stats.agreement import Interval
 from labcoder.stats.results import CodeAgreement, PairAgreement
 
 
@@ -18,7 +20,7 @@ def count_grid(title: str, counts: Ints, levels: Sequence[str], down: str, acros
     return Panel(title, x, y, [Cells(texts, shares.tolist())])
 
 
-def pair_chart(code: Code, pair: PairAgreement) -> Chart:
+def pair_chart(code: Code, pair: PairAgreement, unit: str = "sentence") -> Chart:
     first, second = pair.coders
     rows: list[list[Cell]] = [
         [mine, theirs, int(pair.table[row, column])]
@@ -28,27 +30,36 @@ def pair_chart(code: Code, pair: PairAgreement) -> Chart:
     return Chart(
         f"agreement table {code.name} {first} {second}",
         [count_grid(code.name, pair.table, code.levels, first, second)],
-        Table([first, second, "sentences"], rows),
-        f"How {first} and {second} coded the {pair.n:,} sentences that both judged for "
+        Table([first, second, f"{unit}s"], rows),
+        f"How {first} and {second} coded the {count(pair.n, unit)} that both judged for "
         f"{code.name}. They agree on the diagonal.",
     )
 
 
 def kappa_chart(agreements: Sequence[CodeAgreement]) -> Chart | None:
-    pairs = [(result.code, pair) for result in agreements for pair in result.pairs]
-    defined = [(code, pair, pair.kappa) for code, pair in pairs if pair.kappa is not None]
-    if not defined:
+    """The codes along the axis, and a colour for each pair of coders."""
+    shown = [own for own in agreements if any(pair.kappa is not None for pair in own.pairs)]
+    series: dict[tuple[str, str], list[tuple[int, float, Interval | None]]] = {}
+    for x, own in enumerate(shown):
+        for pair in own.pairs:
+            if pair.kappa is not None:
+                series.setdefault(pair.coders, []).append((x, pair.kappa, pair.interval))
+    if not series:
         return None
-    several = len({pair.coders for _, pair in pairs}) > 1
-    names = [f"{c.name}: {' & '.join(p.coders)}" if several else c.name for c, p, _ in defined]
-    kappas = [kappa for _, _, kappa in defined]
-    bars = [(x, pair.interval) for x, (_, pair, _) in enumerate(defined) if pair.interval]
-    lows = [interval.low for _, interval in bars]
-    marks: list[Mark] = [
-        Whiskers([x for x, _ in bars], lows, [interval.high for _, interval in bars], 0.12),
-        Points(range(len(defined)), kappas, PALETTE[0]),
-    ]
-    y = Axis("Cohen’s kappa", min(0.05, *kappas, *lows) - 0.05, 1.02)
+    marks: list[Mark] = []
+    lowest = 0.05
+    for index, (coders, points) in enumerate(series.items()):
+        shift, colour = 0.6 * ((index + 0.5) / len(series) - 0.5), PALETTE[index % len(PALETTE)]
+        bars = [(x + shift, bar.low, bar.high) for x, _, bar in points if bar]
+        if bars:
+            places, lows, highs = zip(*bars, strict=True)
+            marks.append(Whiskers(places, lows, highs, 0.12 / len(series)))
+        xs, kappas = [x + shift for x, _, _ in points], [kappa for _, kappa, _ in points]
+        name = " and ".join(coders) if len(series) > 1 else ""
+        marks.append(Points(xs, kappas, colour, cross=index >= len(PALETTE), label=name))
+        lowest = min(lowest, *kappas, *(low for _, low, _ in bars))
+    names = [own.code.name for own in shown]
+    y = Axis("Cohen’s kappa", lowest - 0.05, 1.02)
     return Chart(
         "agreement",
         [Panel("", Axis.of_names("", names), y, marks)],

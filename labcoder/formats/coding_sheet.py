@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
@@ -10,10 +11,11 @@ from typing import Any
 
 import xlsxwriter
 
-from labcoder.domain.codes import Code, CodeKind, Item, item_levels
+from labcoder.domain.codes import Code, Item, is_scale_of, item_levels
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
 from labcoder.domain.packets import Work
+from labcoder.formats.files import DAMAGE
 from labcoder.formats.grids import Row
 from labcoder.formats.sheets import Sheet, read_sheet
 from labcoder.formats.writing import write_file
@@ -21,12 +23,14 @@ from labcoder.formats.writing import write_file
 ROW_ID, TEXT, MEMO = "row id", "text", "memo"
 _OWN = (ROW_ID, "document", "item", TEXT, MEMO)
 _ID = re.compile(r"r([0-9a-f]{16})-([0-9a-f]{16})-([0-9a-f]{8})")
+_MODIFIED = re.compile(rb"<dcterms:modified[^>]*>(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)")
 _EXCEL_CHARACTERS, _LIST_CHARACTERS = 32_767, 255
 _HOW = (
     "Fill in the sheet “Coding” on your own, without looking at anyone else’s labels. Give every "
     "row a value in each code’s column: yes or no (or 1 or 0), or one of the code’s levels. For "
     "a yes/no code you may instead put an x only where it applies. You can add a memo, sort whole "
-    "rows and filter them. Leave the headings and the column “row id” as they are."
+    "rows and filter them. Leave the headings and the column “row id” as they are. Each coder "
+    "needs a file of her own, since this one’s labels are stored under the name above."
 )
 
 
@@ -37,6 +41,8 @@ class FilledSheet:
     handout: int
     segments: Sequence[int]
     """One for each row."""
+    saved: str
+    """When, in UTC and ISO 8601. Empty where the file does not say."""
 
 
 def column_names(codes: Sequence[Code]) -> dict[int, str]:
@@ -50,7 +56,8 @@ def write_coding_sheet(path: Path, work: Work) -> None:
     content = io.BytesIO()
     # In memory, or the text would pass through the system's folder for temporary files.
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
-        wrap = book.add_format({"text_wrap": True, "valign": "top"})
+        # As text, or Excel makes a date of the level “1-2” and a formula of the memo “- unsure”.
+        wrap = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
         bold = book.add_format({"bold": True, "bottom": 1})
         _write_rows(book.add_worksheet("Coding"), work, bold, wrap)
         _write_codebook(book.add_worksheet("Codebook"), work, bold, wrap)
@@ -87,7 +94,19 @@ def read_coding_sheet(path: Path) -> FilledSheet:
             )
     rows = [row for row, *_ in found.values()]
     kept = replace(sheet, rows=rows)
-    return FilledSheet(kept, next(iter(found.values()))[1], list(found))
+    return FilledSheet(kept, next(iter(found.values()))[1], list(found), _saved(path))
+
+
+def _saved(path: Path) -> str:
+    """From inside a workbook, since e-mail gives the file itself a new time."""
+    if not zipfile.is_zipfile(path):
+        return ""
+    try:
+        with zipfile.ZipFile(path) as book, book.open("docProps/core.xml") as part:
+            found = _MODIFIED.search(part.read(100_000))
+    except (KeyError, *DAMAGE):
+        return ""
+    return found[1].decode() if found else ""
 
 
 def _checksum(text: str) -> int:
@@ -140,9 +159,10 @@ def _levels(code: Code, item: Item | None) -> list[str]:
 
 def _write_codebook(sheet: Any, work: Work, bold: object, wrap: object) -> None:
     names: Mapping[int, str] = column_names(work.codes)
-    lines = [(work.title, ""), ("How to fill it in", _HOW)]
+    lines = [(work.title, ""), ("For", work.coder.name), ("How to fill it in", _HOW)]
     for code in work.codes:
-        levels = "" if code.kind is CodeKind.SCALE and work.items else "; ".join(code.levels)
+        by_item = any(is_scale_of(code, item) for item in work.items)
+        levels = "" if by_item else "; ".join(code.levels)
         titles = ("Levels", "Summary", "Definition", "Rules", "Examples")
         entry = zip(titles, (levels, *astuple(code.wording)), strict=True)
         lines += [("", ""), (names[code.id], ""), *(line for line in entry if line[1])]

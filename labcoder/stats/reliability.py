@@ -1,5 +1,6 @@
 """Agreement among any number of coders, with missing labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -30,7 +31,7 @@ class Figure:
 
 
 def coefficients(
-    labels: Ints, levels: int, ordered: bool = False
+    labels: Ints, levels: int, values: Sequence[float] = ()
 ) -> dict[Coefficient, float | None]:
     """`labels` has a row for each coder and a column for each sentence, or UNREAD.
 
@@ -41,27 +42,27 @@ def coefficients(
         Fleiss (1971)  (p_a - p_e) / (1 - p_e), with p_e = sum_k pi_k²
         Gwet (2008)    the same, with p_e = sum_k pi_k (1 - pi_k) / (levels - 1)
         Krippendorff   1 - observed / expected disagreement among the pairable labels, where
-                       two labels differ by 1 or, if `ordered`, by their squared distance in levels
+                       two labels differ by 1 or, on a scale, by the squared gap of their `values`
     """
-    values = _from_sums(_terms(labels, levels, ordered).sum(axis=0), ordered)
-    return {name: defined(value) for name, value in values.items()}
+    found = _from_sums(_terms(labels, levels, values).sum(axis=0), values)
+    return {name: defined(value) for name, value in found.items()}
 
 
 def figures(
-    labels: Ints, documents: Ints, levels: int, ordered: bool = False, seed: int = 0
+    labels: Ints, documents: Ints, levels: int, values: Sequence[float] = (), seed: int = 0
 ) -> dict[Coefficient, Figure]:
     """With 95% percentile intervals from resampling documents, or sentences if those are few."""
-    terms, method = _terms(labels, levels, ordered), IntervalMethod.SENTENCES
+    terms, method = _terms(labels, levels, values), IntervalMethod.SENTENCES
     names, index = np.unique(documents, return_inverse=True)
     if len(names) >= MIN_DOCUMENTS_TO_RESAMPLE:
         terms = np.array([np.bincount(index, column) for column in terms.T], float).T
         method = IntervalMethod.DOCUMENTS
-    values = coefficients(labels, levels, ordered)
+    whole = coefficients(labels, levels, values)
     if not len(terms):
-        return {name: Figure(None, None) for name in values}
-    drawn = _from_sums(resampled_sums(terms.round(9), np.random.default_rng(seed)), ordered)
+        return {name: Figure(None, None) for name in whole}
+    drawn = _from_sums(resampled_sums(terms.round(9), np.random.default_rng(seed)), values)
     found = {}
-    for name, value in values.items():
+    for name, value in whole.items():
         usable = drawn[name][~np.isnan(drawn[name])]
         low, high = np.quantile(usable, [0.025, 0.975]) if value is not None else (0, 0)
         spread = high - low > 1e-6
@@ -69,7 +70,7 @@ def figures(
     return found
 
 
-def _terms(labels: Ints, levels: int, ordered: bool) -> Floats:
+def _terms(labels: Ints, levels: int, values: Sequence[float]) -> Floats:
     """For each sentence, what it adds to the sums from which every coefficient follows."""
     counts = np.zeros((labels.shape[1], levels))
     for own in labels:
@@ -78,12 +79,12 @@ def _terms(labels: Ints, levels: int, ordered: bool) -> Floats:
     raters = counts.sum(axis=1)
     paired, others = raters > 1, np.maximum(raters - 1, 1)
     alike = (counts * (counts - 1)).sum(axis=1) / others / np.maximum(raters, 1)
-    apart = ((counts @ _distances(levels, ordered)) * counts).sum(axis=1) / others
+    apart = ((counts @ _distances(levels, values)) * counts).sum(axis=1) / others
     shares = counts / np.maximum(raters, 1)[:, None]
     return np.column_stack([paired, alike, apart, shares, counts * paired[:, None]])
 
 
-def _from_sums(sums: Floats, ordered: bool) -> dict[Coefficient, Floats]:
+def _from_sums(sums: Floats, values: Sequence[float]) -> dict[Coefficient, Floats]:
     """Over any leading axes."""
     paired, alike, apart = (sums[..., index] for index in range(3))
     shares, pairable = np.split(sums[..., 3:], 2, axis=-1)
@@ -92,7 +93,7 @@ def _from_sums(sums: Floats, ordered: bool) -> dict[Coefficient, Floats]:
         observed, shares = alike / paired, shares / shares.sum(axis=-1, keepdims=True)
         chance = (shares**2).sum(axis=-1)
         gwet = (1 - chance) / (levels - 1)
-        expected = ((pairable @ _distances(levels, ordered)) * pairable).sum(axis=-1)
+        expected = ((pairable @ _distances(levels, values)) * pairable).sum(axis=-1)
         return {
             Coefficient.PERCENT: observed,
             Coefficient.FLEISS: np.where(chance < 1, (observed - chance) / (1 - chance), np.nan),
@@ -101,6 +102,6 @@ def _from_sums(sums: Floats, ordered: bool) -> dict[Coefficient, Floats]:
         }
 
 
-def _distances(levels: int, ordered: bool) -> Floats:
-    steps = np.arange(levels, dtype=float)
-    return np.subtract.outer(steps, steps) ** 2 if ordered else 1 - np.eye(levels)
+def _distances(levels: int, values: Sequence[float]) -> Floats:
+    steps = np.array(values, float)
+    return np.subtract.outer(steps, steps) ** 2 if values else 1 - np.eye(levels)

@@ -52,6 +52,11 @@ def parts(study: Study, code: int) -> list[Code]:
     return [known[part] for part, whole in successors(study).items() if whole == code]
 
 
+def with_parts(study: Study, code: int) -> list[int]:
+    """The code, those that were merged into it, and theirs."""
+    return [code, *(id_ for part in parts(study, code) for id_ in with_parts(study, part.id))]
+
+
 def store_retirement(study: Study, code: Code, retired: bool, successor: int | None = None) -> None:
     study.append("retirement", "code, retired, successor", [(code.id, retired, successor)])
 

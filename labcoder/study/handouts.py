@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from labcoder.domain.imports import NewDocument, NewSegment
-from labcoder.domain.packets import Handout, PacketDocument
+from labcoder.domain.packets import Handout, PacketDocument, SheetVersion
 from labcoder.domain.records import from_json, to_json
 from labcoder.study.settings import recall, remember
 from labcoder.study.store import Study
@@ -57,10 +57,29 @@ def add_handout(study: Study, handout: Handout) -> None:
     study.append("handout", "json", [(to_json(handout),)])
 
 
-def is_merged(study: Study, digest: str) -> bool:
-    sql = "SELECT 1 FROM merged_sheet WHERE digest = ? AND action NOT IN undone"
-    return bool(study.query(sql, digest))
+def merged_sheets(study: Study, handout: int) -> list[SheetVersion]:
+    rows = study.query("SELECT json FROM merged_sheet WHERE action NOT IN undone ORDER BY action")
+    every = (from_json(SheetVersion, text) for (text,) in rows)
+    return [own for own in every if own.handout == handout]
 
 
-def add_merged(study: Study, digest: str) -> None:
-    study.append("merged_sheet", "digest", [(digest,)])
+def add_merged(study: Study, version: SheetVersion) -> None:
+    study.append("merged_sheet", "json", [(to_json(version),)])
+
+
+def add_renaming(study: Study, code: int, old: str, new: str) -> None:
+    study.append("renaming", "code, old, new", [(code, old, new)])
+
+
+def renamed_since(study: Study, handout: int) -> dict[tuple[int, str], str]:
+    """Today's name of each category, by its code and the name that it had when it went out."""
+    rows = study.query(
+        "SELECT code, old, new FROM renaming WHERE action NOT IN undone AND action > "
+        "(SELECT action FROM handout WHERE json_extract(json, '$.id') = ?) ORDER BY seq",
+        handout,
+    )
+    names: dict[tuple[int, str], str] = {}
+    for code, old, new in rows:
+        names |= {key: new for key, name in names.items() if (key[0], name) == (code, old)}
+        names.setdefault((code, old), new)
+    return names

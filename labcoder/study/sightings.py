@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache, partial
 
 from labcoder.domain.codings import Basis
 from labcoder.study import codebook
@@ -12,13 +13,12 @@ Key = tuple[int, int, int]
 
 
 def add_sightings(study: Study, keys: Iterable[Key], basis: Basis) -> bool:
-    """Whether any was new."""
-    count = "SELECT total_changes()"
+    """Whether any was new. What is seen of a merged code also gives its parts away."""
+    count, family = "SELECT total_changes()", cache(partial(codebook.with_parts, study))
     with study.transaction():
         before = study.query(count)
-        study.write(
-            "INSERT OR IGNORE INTO sighting VALUES (?, ?, ?, ?)", ((*k, basis) for k in keys)
-        )
+        rows = [(s, own, coder, basis) for s, code, coder in keys for own in family(code)]
+        study.write("INSERT OR IGNORE INTO sighting VALUES (?, ?, ?, ?)", rows)
         return study.query(count) != before
 
 

@@ -4,12 +4,15 @@ AGREEMENT = """\
 Cohen’s kappa is the share of sentences on which two coders agree, less the share on which they \
 would agree by chance, scaled so that 1 is perfect agreement and 0 is none beyond chance.
 
-It uses the sentences that both have judged, and only the labels that each gave without seeing the \
-other’s. A sentence that one of them has not read is left out, never taken as “no”.
+For any number of coders, Fleiss’ kappa and Krippendorff’s alpha do the same. Both can be low for \
+a rare code although the coders nearly always agree, so give Gwet’s AC1 beside them. For scores, \
+quadratic weighted kappa (QWK) counts a miss by two levels four times as much as a miss by one.
 
-The 95% interval comes from resampling whole documents 2,000 times. With fewer than ten shared \
-documents it comes from the formula of Fleiss, Cohen and Everitt (1969), which takes sentences as \
-independent and so tends to be too narrow."""
+All use only the labels that a coder gave without a model’s help and without seeing another’s. A \
+sentence that she has not read is left out, never taken as “no”. Settling changes no figure here.
+
+The 95% intervals come from resampling whole documents 2,000 times. With fewer than ten shared \
+documents they take sentences as independent, and so tend to be too narrow."""
 
 TRAINING = """\
 About 12% of the coded documents form the hold-out. No model ever learns from them, so they can \

@@ -7,7 +7,7 @@ import numpy as np
 from labcoder.domain.arrays import Flags, Ints
 from labcoder.domain.assistance import MIN_EXAMPLES, Aim, Answer, Corpus, Question
 from labcoder.domain.codes import UNREAD, Code, item_levels
-from labcoder.domain.codings import Basis, Coder, Coding, View
+from labcoder.domain.codings import UNAIDED, Basis, Coder, Coding, View
 from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.domain.sampling import Placement, Side
@@ -20,6 +20,7 @@ from labcoder.study.settings import settings
 from labcoder.study.sightings import add_sightings
 from labcoder.study.store import Change, Study, cached
 from labcoder.workflows.notes import segments_by_id
+from labcoder.workflows.questions import suits_folds
 from labcoder.workflows.route import WorkQueue, blind_documents
 from labcoder.workflows.sampling import place_undrawn, units
 
@@ -59,6 +60,9 @@ def set_hold_out_aside(study: Study) -> None:
 
 @cached(Change.ALL & ~Change.RUNS)
 def new_sides(study: Study) -> dict[int, Placement]:
+    """None for answers that will be tested in folds."""
+    if suits_folds(study):
+        return {}
     waiting = codings.blindly_coded_documents(study)[0] - samples.placements(study).keys()
     return place_undrawn(study, waiting) if len(waiting) >= _FOR_A_HOLD_OUT else {}
 
@@ -127,7 +131,7 @@ def checking_question(study: Study, code: Code, coder: Coder) -> Question:
     labels, own, rows = known_labels(study, code), pool(study), layout(study)
     _check_examples(study, code, labels)
     hers = codings.coder_labels(study, code, coder)
-    unaided = codings.labels_made(study, code, coder, (Basis.BLIND, Basis.AFTER_SEEING)) != UNREAD
+    unaided = codings.labels_made(study, code, coder, UNAIDED) != UNREAD
     unfinished = rows.within(rows.documents[rows.counted & ~unaided].tolist())[own.rows]
     among = (hers != UNREAD) & (codings.settled_labels(study, code) == UNREAD)
     among &= ~unaided | (codings.labels_made(study, code, coder, [Basis.MODEL_HELP]) == UNREAD)

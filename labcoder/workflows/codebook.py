@@ -3,13 +3,21 @@
 from collections.abc import Collection, Sequence
 from dataclasses import astuple, replace
 
-from labcoder.domain.codes import COLOURS, KEYS, PRESENCE_LEVELS, Code, CodeKind, Wording
+from labcoder.domain.codes import (
+    COLOURS,
+    KEYS,
+    PRESENCE_LEVELS,
+    Code,
+    CodeKind,
+    Wording,
+    is_scale_of,
+)
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name, fold, unused_name
 from labcoder.domain.phrases import quoted
 from labcoder.study import codebook
 from labcoder.study.codings import has_labels, levels_in_use, relabel, revision_in_use
-from labcoder.study.handouts import handouts, home_study
+from labcoder.study.handouts import add_renaming, handouts, home_study
 from labcoder.study.notes import add_note, live_notes
 from labcoder.study.store import Change, Study, new_id
 
@@ -70,6 +78,10 @@ def update_code(study: Study, code: Code) -> None:
                 f"Sentences are coded {quoted(sorted(lost))}, so that must stay a level."
                 + (" Use “Rename a category” instead." if old.kind is CodeKind.CATEGORY else "")
             )
+        dropped = set(old.levels) - set(code.levels)
+        for item in codebook.items(study).values():
+            if is_scale_of(old, item) and (needed := dropped.intersection(item.levels)):
+                raise UserError(f"The item “{item.name}” has the level {quoted(sorted(needed))}.")
     with study.action("edit a code", Change.CODES):
         reworded = (code.wording, code.levels) != (old.wording, old.levels)
         sent = any(own.revisions.get(old.id) == old.revision for own in handouts(study).values())
@@ -99,6 +111,7 @@ def rename_level(study: Study, code: Code, old: str, typed: str) -> None:
     with study.action("rename a category", Change.CODES | Change.LABELS):
         codebook.store_version(study, renamed)
         relabel(study, code, old, new)
+        add_renaming(study, code.id, old, new)
         for note in live_notes(study):
             if (note.code, note.text) == (code.id, old):
                 add_note(study, note.segment, note.coder, note.kind, new, code.id)

@@ -1,13 +1,14 @@
 """Merging a coder's packet or sheet: a preview, and then all of it or nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from labcoder.domain.codings import Basis, Coder, Note, NoteKind, StoredCoding
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
-from labcoder.domain.packets import PACKET_SUFFIX, Reply
+from labcoder.domain.packets import PACKET_SUFFIX, Reply, SheetVersion
 from labcoder.domain.phrases import count, quoted
 from labcoder.domain.tables import Cell, Table
 from labcoder.formats.grids import DELIMITED, WORKBOOKS
@@ -16,7 +17,7 @@ from labcoder.study import codebook, coders, codings, handouts, history, notes, 
 from labcoder.study.documents import documents, layout
 from labcoder.study.settings import recall
 from labcoder.study.store import Action, Change, Study
-from labcoder.workflows.filled_sheet import read_filled_sheet
+from labcoder.workflows.filled_sheet import Returned, read_filled_sheet
 from labcoder.workflows.packets import rubric_checksum
 from labcoder.workflows.protecting import cleaner
 from labcoder.workflows.revisions import older_revisions
@@ -33,12 +34,13 @@ class Merge:
     """Those that are new to the study."""
     codings: Sequence[StoredCoding]
     notes: Sequence[Note]
-    digest: str
-    """A sheet's."""
+    sheet: SheetVersion | None
     summary: str
     counts: Table
     """No label itself, since whoever merges may have yet to code these documents blind."""
     conflicts: Sequence[str]
+    obstacle: str
+    """Why it cannot be merged as it stands."""
 
     @property
     def is_empty(self) -> bool:
@@ -47,11 +49,9 @@ class Merge:
 
 def preview(study: Study, path: Path, finished: bool = False) -> Merge:
     """`finished` says of a sheet that every empty yes/no cell means no."""
-    remarks: Sequence[str] = ()
-    if path.suffix.lower() in (*WORKBOOKS, *DELIMITED):
-        reply, digest, remarks = read_filled_sheet(study, path, finished)
-    else:
-        reply, digest = _reply(study, path), ""
+    is_sheet = path.suffix.lower() in (*WORKBOOKS, *DELIMITED)
+    back = read_filled_sheet(study, path, finished) if is_sheet else Returned(_reply(study, path))
+    reply = back.reply
     known, stored = coders.coders(study), codings.stored_codings(study)
     had = {own.id for own in stored} | {own.id for own in notes.stored_notes(study)}
     present, codes = set(layout(study).segments.tolist()), codebook.all_codes(study)
@@ -82,16 +82,19 @@ def preview(study: Study, path: Path, finished: bool = False) -> Merge:
         if authors
         else f"{path.name} holds nothing that the study lacks. Merging it would change nothing."
     )
-    conflicts = [*remarks, *_left_out(study, reply, fresh), *_changed(study, reply, new)]
+    conflicts = [*back.remarks, *_left_out(study, reply, fresh), *_changed(study, reply, new)]
+    conflicts += _overruled(reply, before, new, names)
     conflicts += [
         f"“{coder.name}” is new to the study, and is added as a coder." for coder in added
     ]
     counts = Table(["Coder", "Code", "New labels", "Changed labels"], rows)
-    return Merge(added, new, memos, digest, summary, counts, conflicts)
+    return Merge(added, new, memos, back.version, summary, counts, conflicts, back.obstacle)
 
 
 def merge(study: Study, found: Merge) -> None:
     """What came in since the preview is not stored again, and what has gone is left out."""
+    if found.obstacle:
+        raise UserError(found.obstacle)
     had = {own.id for own in codings.stored_codings(study)} | {
         n.id for n in notes.stored_notes(study)
     }
@@ -107,13 +110,13 @@ def merge(study: Study, found: Merge) -> None:
     if found.is_empty:
         return
     change = Change.LABELS | Change.CODERS if found.coders else Change.LABELS
-    with study.action(_ACTIONS[bool(found.digest)], change):
+    with study.action(_ACTIONS[bool(found.sheet)], change):
         for coder in found.coders:
             coders.add_coder(study, coder.name, coder.id)
         codings.store_codings(study, found.codings)
         notes.store_notes(study, found.notes)
-        if found.digest:
-            handouts.add_merged(study, found.digest)
+        if found.sheet:
+            handouts.add_merged(study, found.sheet)
 
 
 def take_back_merge(study: Study) -> None:
@@ -139,7 +142,9 @@ def _reply(study: Study, path: Path) -> Reply:
             f"{path.name} belongs to another study than “{study.name}”. Open the study that sent "
             "the packet out, and merge it there."
         )
-    return packet
+    names = handouts.renamed_since(study, packet.work)
+    made = (replace(c, level=names.get((c.code, c.level), c.level)) for c in packet.codings)
+    return replace(packet, codings=tuple(made))
 
 
 def _left_out(study: Study, reply: Reply, fresh: Sequence[StoredCoding]) -> list[str]:
@@ -187,6 +192,27 @@ def _changed(study: Study, reply: Reply, new: Sequence[StoredCoding]) -> list[st
             "train models, but not count for agreement."
         )
     return said
+
+
+def _overruled(
+    reply: Reply,
+    before: Mapping[sightings.Key, StoredCoding],
+    new: Sequence[StoredCoding],
+    names: Mapping[int, str],
+) -> list[str]:
+    """Labels that differ from ones which the file does not know, as when two people shared it."""
+    own = {coding.id for coding in reply.codings}
+    differing = Counter(
+        coding.coder
+        for key, coding in _latest(new).items()
+        if (old := before.get(key)) and old.id not in own and old.level != coding.level
+    )
+    return [
+        f"The study has something else from {names[coder]} for {count(number, 'label')}; the later "
+        f"one holds. If anyone but {names[coder]} filled in this file, do not merge it: each coder "
+        "needs a file of her own."
+        for coder, number in differing.items()
+    ]
 
 
 def _key(own: StoredCoding) -> sightings.Key:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labcoder.domain.codes import UNREAD, YES, Code
-from labcoder.domain.codings import Basis, Coder, Note, NoteKind
+from labcoder.domain.codings import UNAIDED, Basis, Coder, Note, NoteKind
 from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.domain.tables import Cell, Table
@@ -52,7 +52,7 @@ class Example:
 
 def examples(study: Study, code: Code) -> list[Example]:
     """They point to their sentences, so they lose a name or go when those do."""
-    ids = {code.id, *(part.id for part in codebook.parts(study, code.id))}
+    ids = set(codebook.with_parts(study, code.id))
     chosen = {
         note.segment: note.text
         for note in live_notes(study)
@@ -75,7 +75,7 @@ def read_notes(study: Study, reader: Coder) -> Table:
     A memo can give a label away, so she is no longer blind where she has read another's.
     """
     rows, codes = layout(study), codebook.codes(study).values()
-    unread = [codings.coder_labels(study, code, reader) == UNREAD for code in codes]
+    unread = [codings.labels_made(study, code, reader, UNAIDED) == UNREAD for code in codes]
     mine = rows.within(documents_in(study, reader, Scope.ROUNDS))
     waiting = set(rows.segments[mine & np.any(unread, axis=0)].tolist())
     shown = [n for n in live_notes(study) if n.coder == reader.id or n.segment not in waiting]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from labcoder.domain.codes import UNREAD, Code, Item
-from labcoder.domain.codings import Basis, Coder, NoteKind
+from labcoder.domain.codings import UNAIDED, Basis, Coder, NoteKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
 from labcoder.domain.packets import Handout, PacketDocument, PacketSegment, Reply, Work
@@ -37,8 +37,7 @@ def waiting_documents(study: Study, coder: Coder, source: Round | Scope) -> list
     Of the sample or the whole study, only those that nobody else has begun or been given.
     """
     rows, codes = layout(study), codebook.codes(study).values()
-    unaided = (Basis.BLIND, Basis.AFTER_SEEING)
-    unread = [codings.labels_made(study, code, coder, unaided) == UNREAD for code in codes]
+    unread = [codings.labels_made(study, code, coder, UNAIDED) == UNREAD for code in codes]
     waiting = set(rows.documents[rows.counted & np.any(unread or [False], axis=0)].tolist())
     if source in (Scope.SAMPLE, Scope.ALL):
         others = (own for own in handouts.handouts(study).values() if own.coder != coder.id)
@@ -136,11 +135,15 @@ def _work(
         for id_, own in ((id_, segments(study, id_)) for id_ in chosen)
     )
     every = [segment for document in packed for segment in document.segments]
-    ids, texts, used = {s.id for s in every}, {s.text for s in every}, {s.item for s in every}
+    texts, used = {s.text for s in every}, {s.item for s in every}
+    # No example gives away a sentence that she has yet to code, here or in a round, or its copy.
+    waiting = set(waiting_documents(study, coder, Scope.ROUNDS)).difference(chosen)
+    later = (segment.text for id_ in waiting for segment in segments(study, id_))
+    hidden = set(map(fold, [*texts, *later]))
     codes: list[Code] = []
     shown = []
     for code in codebook.codes(study).values():
-        others = [own for own in examples(study, code) if own.segment not in ids]
+        others = [own for own in examples(study, code) if fold(own.text) not in hidden]
         lines = [code.wording.examples, *(f"{own.level}: {own.text}" for own in others)]
         wording = replace(code.wording, examples="\n".join(filter(None, lines)))
         codes.append(replace(code, wording=wording))

@@ -9,6 +9,7 @@ from labcoder.domain.codes import UNREAD, Code, CodeKind
 from labcoder.domain.phrases import count, figure
 from labcoder.domain.sampling import Round
 from labcoder.domain.tables import Cell, Table
+from labcoder.formats.scales import is_number, level_key
 from labcoder.stats.agreement import IntervalMethod
 from labcoder.stats.reliability import Coefficient, Figure, figures
 from labcoder.stats.results import CodeAgreement, PairAgreement
@@ -63,7 +64,7 @@ class Reliability:
         if IntervalMethod.SENTENCES in methods:
             return (
                 "With fewer than ten shared documents the intervals come from resampling "
-                "sentences, and tend to be too narrow."
+                f"{self.unit}s, and tend to be too narrow."
             )
         return "The 95% intervals come from resampling documents." if methods else ""
 
@@ -84,6 +85,10 @@ def reliability(study: Study, rounds: Sequence[Round] = ()) -> list[Reliability]
 
 def by_round(study: Study) -> ByRound:
     return [(each, reliability(study, [each])) for each in samples.rounds(study)]
+
+
+def unit_of(study: Study) -> str:
+    return "answer" if layout(study).items.any() else "sentence"
 
 
 def shared_title(results: Sequence[Reliability]) -> str:
@@ -131,18 +136,26 @@ def with_interval(own: Figure, percent: bool = False) -> str:
 def _reliability(study: Study, own: Shared) -> Reliability:
     twice, code = own.twice, own.code
     labels, owners = own.labels[:, twice], layout(study).documents[twice]
-    unit = "answer" if layout(study).items.any() else "sentence"
+    unit = unit_of(study)
     taking_part = zip(own.coders, (labels != UNREAD).any(axis=1), strict=True)
     return Reliability(
         tuple(coder.name for coder, takes_part in taking_part if takes_part),
         len(owners),
         len(np.unique(owners)),
-        figures(labels, owners, len(code.levels), code.kind is CodeKind.SCALE),
+        figures(labels, owners, len(code.levels), _values(code)),
         code_agreement(study, own),
         item_agreements(study, own),
         _caution(own, unit),
         unit,
     )
+
+
+def _values(code: Code) -> list[float]:
+    """A scale's numbers, which can be unevenly spaced, or else its levels' places."""
+    if code.kind is not CodeKind.SCALE:
+        return []
+    numbered = all(map(is_number, code.levels))
+    return [float(level_key(level) if numbered else n) for n, level in enumerate(code.levels)]
 
 
 def _caution(own: Shared, unit: str) -> str:

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from labcoder.domain.codes import UNREAD
-from labcoder.domain.codings import Coder
+from labcoder.domain.codings import UNAIDED, Coder
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name, find_name, fold
 from labcoder.domain.phrases import count
@@ -95,7 +95,9 @@ def assignments(study: Study) -> list[Assignment]:
     rows, everyone, codes = layout(study), coders(study), codebook.codes(study).values()
     every, unfinished = samples.rounds(study), {}
     for id_ in everyone.keys() & {coder for each in every for coder in each.coders}:
-        unread = [codings.coder_labels(study, code, everyone[id_]) == UNREAD for code in codes]
+        unread = [
+            codings.labels_made(study, code, everyone[id_], UNAIDED) == UNREAD for code in codes
+        ]
         waiting = rows.counted & np.any(unread or [True], axis=0)
         unfinished[id_] = set(rows.documents[waiting].tolist())
     sent = {(own.coder, d) for own in handouts(study).values() for d in own.documents}

@@ -1,7 +1,11 @@
 """Drawing documents to code, and keeping the hold-out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 
+import numpy as np
+
+from labcoder.domain.codes import UNREAD
+from labcoder.domain.codings import View
 from labcoder.domain.documents import Document
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import find_name, fold, one_spelling
@@ -10,11 +14,11 @@ from labcoder.domain.runs import check_seed
 from labcoder.domain.sampling import Draw, Placement, Side
 from labcoder.stats.splits import Unit, choose_hold_out, link_units, stratified_sample
 from labcoder.study import samples
-from labcoder.study.codebook import items
-from labcoder.study.codings import blindly_coded_documents
+from labcoder.study.codebook import codes, items
+from labcoder.study.codings import blindly_coded_documents, imported_documents, labels
 from labcoder.study.documents import document_attributes, documents, layout
 from labcoder.study.settings import settings
-from labcoder.study.store import Change, Study, new_id
+from labcoder.study.store import Change, Study, cached, new_id
 from labcoder.workflows.questions import short_answers
 
 NOT_SET = "(not set)"
@@ -80,8 +84,11 @@ def units(study: Study) -> list[Unit]:
     return link_units(ties)
 
 
-def place(study: Study, strata: Mapping[int, tuple[str, ...]], seed: int) -> dict[int, Placement]:
-    """Sides for those of the documents that have none. A unit follows its placed members."""
+def place(
+    study: Study, strata: Mapping[int, tuple[str, ...]], seed: int, picked: Set[int] = frozenset()
+) -> dict[int, Placement]:
+    """Sides for those of the documents that have none. A unit follows its placed members, and is
+    for training if it has any of the `picked`."""
     placed = samples.placements(study)
     new: dict[int, Placement] = {}
     free: dict[Unit, tuple[str, ...]] = {}
@@ -91,6 +98,8 @@ def place(study: Study, strata: Mapping[int, tuple[str, ...]], seed: int) -> dic
         if waiting and sides:
             side = next(s for s in (Side.HOLD_OUT, Side.VALIDATION, Side.TRAINING) if s in sides)
             new |= dict.fromkeys(waiting, Placement(side))
+        elif not picked.isdisjoint(waiting):
+            new |= dict.fromkeys(waiting, Placement(Side.TRAINING))
         elif waiting:
             free[waiting] = strata[waiting[0]]
     empty = all(placement.side is not Side.HOLD_OUT for placement in placed.values())
@@ -108,11 +117,9 @@ def makes_groups(values: Collection[str], documents: int) -> bool:
 def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
     """Sides for documents that were coded outside a draw, spread over their attributes' values.
 
-    The seed is not the training's, so that trying seeds cannot shop for a kind hold-out. What was
-    coded only with a model's help can test nothing, and is for training.
+    The seed is not the training's, so that trying seeds cannot shop for a kind hold-out.
     """
-    blind, placed = blindly_coded_documents(study)[0], samples.placements(study)
-    chosen = [d for d in documents(study).values() if d.id in coded and d.id in blind]
+    chosen = [d for d in documents(study).values() if d.id in coded]
     names = document_attributes(study)
     values = {name: [fold(d.attributes.get(name, "")) for d in chosen] for name in names}
     groups = [own for own in values.values() if makes_groups(set(own), len(chosen))]
@@ -122,5 +129,21 @@ def place_undrawn(study: Study, coded: Collection[int]) -> dict[int, Placement]:
         answered = (known.get(int(rows.items[rows.spans[d.id].start])) for d in chosen)
         groups.insert(0, [item.name if item else "" for item in answered])
     strata = {d.id: tuple(own[index] for own in groups) for index, d in enumerate(chosen)}
-    helped = (d for d in coded if d not in blind and d not in placed)
-    return dict.fromkeys(helped, Placement(Side.TRAINING)) | place(study, strata, seed=len(placed))
+    return place(study, strata, len(samples.placements(study)), picked_over(study))
+
+
+@cached(Change.ALL & ~Change.RUNS)
+def picked_over(study: Study) -> set[int]:
+    """Documents whose blind labels are no fair test of a model: one has taken sentences from them,
+    which leaves the easy ones, or a coder has labelled only a few, such as her search's hits."""
+    rows = layout(study)
+    blind, helped = np.zeros((2, len(rows)), bool)
+    for code in codes(study).values():
+        own = labels(study, code, View.REFERENCE) != UNREAD
+        blind |= own
+        helped |= ~own & (labels(study, code, View.FINAL) != UNREAD)
+    # Answers are scored item by item, and a table's labels are taken as they come.
+    asked = rows.counted & (rows.items == 0) & ~rows.within(imported_documents(study))
+    owners, index = np.unique(rows.documents[asked], return_inverse=True)
+    few = 2 * np.bincount(index, blind[asked]) < np.bincount(index)
+    return {*owners[few].tolist(), *rows.documents[helped & rows.counted].tolist()}

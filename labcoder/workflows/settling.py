@@ -131,4 +131,6 @@ def settle(study: Study, dispute: Dispute, level: int | None, reason: str = "") 
     name = "settle a disagreement" if level is not None else "reopen a disagreement"
     decided = "" if level is None else dispute.code.levels[level]
     with study.action(name, Change.LABELS):
+        keys = [(dispute.segment, dispute.code.id, coder.id) for coder in dispute.said]
+        sightings.add_sightings(study, keys, Basis.AFTER_SEEING)
         codings.add_settlement(study, dispute.segment, dispute.code.id, decided, reason.strip())

@@ -6,7 +6,7 @@ import numpy as np
 
 from labcoder.domain.arrays import Flags, Ints
 from labcoder.domain.codes import NO, UNREAD, CodeKind, Item
-from labcoder.domain.codings import Basis, NoteKind
+from labcoder.domain.codings import UNAIDED, NoteKind
 from labcoder.domain.names import fold
 from labcoder.study import codebook, codings, documents, samples
 from labcoder.study.coders import current_coder
@@ -25,8 +25,6 @@ from labcoder.workflows.route import (
     coding_order,
     documents_in,
 )
-
-_UNAIDED = (Basis.BLIND, Basis.AFTER_SEEING)
 
 
 class Walk:
@@ -178,7 +176,7 @@ class Walk:
         self.labels, self._unaided = (np.full(shape, UNREAD, np.int16, order="F") for _ in "ab")
         for column, code in enumerate(self.codes):
             self.labels[:, column] = codings.coder_labels(study, code, self.coder)
-            self._unaided[:, column] = codings.labels_made(study, code, self.coder, _UNAIDED)
+            self._unaided[:, column] = codings.labels_made(study, code, self.coder, UNAIDED)
         self.blind = self.layout.within(blind_documents(study))
         """Where she codes without a model's help."""
         if not self.queue:
@@ -186,8 +184,11 @@ class Walk:
             self.labels[self.blind[:, None] & (self._unaided == UNREAD)] = UNREAD
         current = live_notes(study)
         self.notes = {(n.segment, n.kind, n.code or n.coder): n.text for n in current}
+        whole = {own: code.id for code in self.codes for own in codebook.with_parts(study, code.id)}
         self._others_examples = {
-            (n.segment, n.code) for n in current if n.code and n.coder != self.coder.id
+            (n.segment, whole[n.code])
+            for n in current
+            if n.code in whole and n.coder != self.coder.id
         }
 
     def _note(self, change: Change) -> None:

@@ -7,7 +7,8 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 from labcoder.stats.agreement import IntervalMethod
 from labcoder.stats.reliability import Coefficient, coefficients, figures
 
-# Krippendorff's four observers and twelve units, which are also irrCAC's cac.raw4raters.
+# Krippendorff's four observers and twelve units. The expected alphas are those of the Python
+# package krippendorff 0.9.0, and the other figures those of the Python package irrCAC 0.4.4.
 OBSERVERS = ["123321412...", "1233224125.3", ".3332342251.", "12332441251."]
 EXAMPLE = np.array([[-1 if x == "." else int(x) - 1 for x in own] for own in OBSERVERS])
 complete = st.lists(st.lists(st.integers(0, 3), min_size=3, max_size=3), min_size=2, max_size=30)
@@ -16,8 +17,10 @@ complete = st.lists(st.lists(st.integers(0, 3), min_size=3, max_size=3), min_siz
 def test_the_published_example_with_missing_labels():
     expected = [0.8181818, 0.76117, 0.74342, 0.77544]
     assert list(coefficients(EXAMPLE, 5).values()) == pytest.approx(expected, abs=1e-5)
-    interval_alpha = coefficients(EXAMPLE, 5, ordered=True)[Coefficient.ALPHA]
-    assert interval_alpha == pytest.approx(0.849, abs=5e-4)
+    interval_alpha = coefficients(EXAMPLE, 5, values=range(5))[Coefficient.ALPHA]
+    assert interval_alpha == pytest.approx(0.8491071)
+    uneven = coefficients(EXAMPLE, 5, values=[0, 0.25, 0.5, 1, 2])[Coefficient.ALPHA]
+    assert uneven == pytest.approx(0.9246217)
 
 
 @given(complete.filter(lambda rows: len(np.unique(rows)) > 1))

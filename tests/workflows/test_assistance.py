@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from labcoder.domain.assistance import Aim
+from labcoder.domain.codes import CodeKind
 from labcoder.domain.codings import View
 from labcoder.domain.errors import UserError
 from labcoder.domain.sampling import Side
@@ -12,10 +13,12 @@ from labcoder.models.quick import QuickModel
 from labcoder.study import codings, samples
 from labcoder.study.documents import documents, layout, texts
 from labcoder.workflows import assistance
+from labcoder.workflows.codebook import add_code
 from labcoder.workflows.coding import CodingSession, Filter, Scope, WorkQueue
 from labcoder.workflows.helped_coding import Help
 from labcoder.workflows.planning import divide
-from labcoder.workflows.rounds import Source, start_round
+from labcoder.workflows.questions import suits_folds
+from labcoder.workflows.rounds import Source, assignments, start_round
 from labcoder.workflows.sampling import draw_sample, drawable
 from tests.notes import coded_rows, import_rows, only_code
 
@@ -163,3 +166,41 @@ def test_the_queue_is_renewed_in_the_background_and_a_dead_process_is_noticed(st
     with pytest.raises(UserError, match="stopped unexpectedly"):
         wait(help_)
     assert not help_.active
+
+
+def test_documents_that_a_model_or_a_search_picked_over_never_test_a_model(study):
+    import_rows(study, [{"document": r["document"], "text": r["text"]} for r in coded_rows(30)])
+    code, session = add_code(study, "More"), CodingSession(study)
+    rows = np.arange(270).reshape(30, 9)
+    session.work_through(WorkQueue("Picked", tuple(session.layout.segments[rows[:12, 0]].tolist())))
+    with study.transaction():
+        for _ in range(12):
+            session.accept()
+        session.set_filter(Filter(Scope.ALL))
+        for row in [*rows[:12, 1:].flat, *rows[12:24, :2].flat, *rows[24:].flat]:
+            session.go_to(row)
+            session.toggle(code)
+    sides = divide(study).new_placements
+    held = [n for n, id_ in enumerate(documents(study)) if sides[id_].side is Side.HOLD_OUT]
+    assert held
+    assert min(held) >= 24
+
+
+def test_help_with_answers_leaves_them_to_be_tested_in_folds(study):
+    rows = [
+        {"item": "Q1", "text": f"{row['text']} {n}", "score": 2 * row["more"]}
+        for n, row in enumerate(coded_rows(4))
+    ]
+    import_rows(study, rows, codes={"score": CodeKind.SCALE})
+    assistance.set_hold_out_aside(study)
+    assert suits_folds(study)
+
+
+def test_a_helped_label_does_not_finish_a_document_of_a_round(study):
+    import_rows(study, [{"document": "a", "text": "One sentence."}])
+    add_code(study, "More")
+    session = CodingSession(study)
+    session.work_through(WorkQueue("Picked", (session.segment,)))
+    session.accept()
+    start_round(study, ["First", "Second"], 1, Source.NEW, seed=0)
+    assert [own.done for own in assignments(study)] == [0, 0]

@@ -7,12 +7,12 @@ from sklearn.metrics import cohen_kappa_score
 from typer.testing import CliRunner
 
 from labcoder.cli.app import app
-from labcoder.domain.codes import CodeKind
+from labcoder.domain.codes import CodeKind, item_levels
 from labcoder.domain.errors import UserError
 from labcoder.domain.sampling import Side
 from labcoder.study.codebook import codes, items
 from labcoder.study.documents import layout
-from labcoder.workflows.codebook import add_code
+from labcoder.workflows.codebook import add_code, find_code, update_code
 from labcoder.workflows.coding import CodingSession, Filter
 from labcoder.workflows.items import add_item, find_item, remove_item, save_item
 from labcoder.workflows.sampling import place_undrawn
@@ -106,3 +106,11 @@ def test_the_hold_out_takes_its_share_of_every_item_and_parts_equal_short_answer
     rows = layout(study)
     held = [d for d, own in place_undrawn(study, rows.spans).items() if own.side is Side.HOLD_OUT]
     assert sorted(Counter(rows.items[rows.within(held)].tolist()).values()) == [3] * 8
+
+
+def test_a_second_scale_keeps_its_own_levels_and_an_items_level_cannot_be_dropped(study):
+    item = add_item(study, "Q1", "quarters")
+    clarity = add_code(study, "Clarity", CodeKind.SCALE, list("12345"))
+    assert item_levels(clarity, item) == [0, 1, 2, 3, 4]
+    with pytest.raises(UserError, match="“Q1” has the level “0”"):
+        update_code(study, replace(find_code(study, "score"), levels=item.levels[1:]))

@@ -19,7 +19,7 @@ from labcoder.study.folder import open_study
 from labcoder.workflows import packets
 from labcoder.workflows.agreement import agreement
 from labcoder.workflows.assistance import set_hold_out_aside
-from labcoder.workflows.codebook import add_code, merge_codes, update_code
+from labcoder.workflows.codebook import add_code, merge_codes, rename_level, update_code
 from labcoder.workflows.coding import CodingSession
 from labcoder.workflows.importing import remove_documents
 from labcoder.workflows.merging import merge, preview
@@ -326,3 +326,65 @@ def test_no_packet_leaves_while_a_name_waits_and_memos_lose_addresses(study):
     import_rows(study, [{"document": "late", "text": "My partner Jennifer Lopez held the ruler."}])
     with pytest.raises(UserError, match="for review"):
         send(study, "Second")
+
+
+def test_labels_in_a_packet_follow_a_category_that_was_renamed_or_merged_since(study):
+    zone = add_code(study, "Zone", CodeKind.CATEGORY, ["aim", "own", "misc"])
+    fill(study)
+    start_round(study, ["First", "Second"], 1, Source.NEW, seed=1)
+    with laptop(study, "Second") as theirs:
+        session = CodingSession(theirs)
+        for level in (0, 1, 2, 0):
+            session.set_level(zone, level)
+            session.accept()
+        path = reply(theirs, "back")
+    for old, new in (("aim", "goal"), ("misc", "goal"), ("goal", "purpose")):
+        rename_level(study, codes(study)[zone.id], old, new)
+    found = preview(study, path)
+    merge(study, found)
+    assert (codes(study)[zone.id].levels, found.conflicts) == (("purpose", "own"), [])
+    assert [x for x in contents(study)["Zone", "Second", True] if x >= 0] == [0, 1, 0, 0]
+
+
+def test_a_late_change_to_a_merged_codes_part_does_not_raise_its_kappa(study):
+    prepare(study, "Second")
+    with laptop(study, "Second") as theirs:
+        session = code_as(theirs, "Second")
+        merge(study, preview(study, reply(theirs, "first")))
+        merge_codes(study, list(codes(study).values()), "Either")
+        Settling(study).open()
+        before = contents(study)
+        for row in range(16):
+            session.go_to(row)
+            session.none_of_these()
+        merge(study, preview(study, reply(theirs, "second")))
+    after = contents(study)
+    assert after["Either", "Second", False] != before["Either", "Second", False]
+    assert after["Either", "Second", True] == before["Either", "Second", True]
+
+
+def test_no_example_shows_a_sentence_that_waits_for_her_or_a_copy_of_it(study):
+    rows = [("a", "Same words."), ("b", "same words."), ("c", "For later."), ("d", "Free to show.")]
+    import_rows(study, [{"document": name, "text": text} for name, text in rows[2:3]])
+    code = add_code(study, "More")
+    start_round(study, ["First", "Second"], 1, Source.NEW, seed=1)
+    import_rows(study, [{"document": name, "text": text} for name, text in rows if name != "c"])
+    for segment in layout(study).segments.tolist():
+        set_example(study, segment, find_coder(study, "First"), code, "yes")
+    path = study.folder.parent / "out.labpacket"
+    packets.send(study, find_coder(study, "Second"), list(layout(study).spans)[1:2], path)
+    assert packet_files.read_packet(path).codes[0].wording.examples == "yes: Free to show."
+
+
+def test_one_packet_that_two_people_coded_is_noticed(study, tmp_path):
+    prepare(study, "Second")
+    sent, said = send(study, "Second"), []
+    for place in ("hers", "hers", "his"):
+        with open_study(packets.open_packet(sent, tmp_path / place)) as theirs:
+            session = CodingSession(theirs)
+            session.go_to(0)
+            session.toggle(session.codes[0])
+            found = preview(study, reply(theirs, "back"))
+        merge(study, found)
+        said.append("If anyone but Second filled in this file" in " ".join(found.conflicts))
+    assert said == [False, False, True]

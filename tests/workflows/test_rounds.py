@@ -8,18 +8,21 @@ from sklearn.metrics import cohen_kappa_score
 from labcoder.domain.codes import CodeKind, Wording
 from labcoder.domain.codings import View
 from labcoder.domain.errors import UserError
+from labcoder.figures.agreement import kappa_chart
 from labcoder.formats.columns import Columns
 from labcoder.stats.reliability import Coefficient
 from labcoder.study import codings, samples
 from labcoder.study.codebook import codes
 from labcoder.study.documents import layout, texts
 from labcoder.workflows import codebook
+from labcoder.workflows.agreement import agreement
+from labcoder.workflows.codebook import merge_codes
 from labcoder.workflows.coding import CodingSession, Filter, Scope, Show
 from labcoder.workflows.history import history_overview, history_table
 from labcoder.workflows.notes import examples, read_notes, set_example, set_flag, write_memo
 from labcoder.workflows.reliability import by_round, reliability
 from labcoder.workflows.revisions import outdated_table
-from labcoder.workflows.rounds import Source, assignment_table, assignments, start_round
+from labcoder.workflows.rounds import Source, assignment_table, assignments, find_coder, start_round
 from labcoder.workflows.settling import Decision, Settling, settle
 from tests.notes import import_paths, import_rows, only_code
 from tests.teams import code_as, contents, fill, opinion, sit_down
@@ -221,3 +224,33 @@ def test_a_renamed_or_merged_category_keeps_blind_later_and_settled_labels(study
     assert codings.settled_labels(study, only_code(study)).tolist() == [-1, 0, -1, -1]
     study.undo()
     assert contents(study) == before
+
+
+def test_a_sentence_that_was_settled_unseen_cannot_be_changed_blind(study, round_):
+    dispute = Settling(study).disputes[0]
+    settle(study, dispute, 1)
+    before, session = contents(study), sit_down(study, "First")
+    session.go_to(dispute.row)
+    session.toggle(dispute.code)
+    key = (dispute.code.name, "First", True)
+    assert contents(study)[key] == before[key]
+
+
+def test_an_example_of_a_merged_codes_part_is_not_coded_blind(study):
+    parts, first = fill(study), find_coder(study, "First")
+    start_round(study, ["First", "Second"], 6, Source.NEW, seed=1)
+    set_example(study, int(layout(study).segments[0]), first, parts[0], "yes")
+    merge_codes(study, parts, "Either")
+    code_as(study, "Second")
+    assert [label >= 0 for label in contents(study)["Either", "Second", True][:2]] == [False, True]
+
+
+def test_the_chart_names_each_code_once_and_each_pair_in_the_legend(study):
+    fill(study)
+    start_round(study, ["First", "Second", "Third"], 4, Source.NEW, seed=1)
+    for name in ("First", "Second", "Third"):
+        code_as(study, name)
+    chart = kappa_chart(agreement(study))
+    assert chart.panels[0].x.ticks == [(0, "More"), (1, "Ball")]
+    pairs = ["First and Second", "First and Third", "Second and Third"]
+    assert [mark.label for mark in chart.legend] == pairs

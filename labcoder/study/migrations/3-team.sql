@@ -69,5 +69,14 @@ CREATE TABLE handout (
     action INTEGER NOT NULL REFERENCES action
 );
 
--- The digest of a sheet that was merged. Unlike a packet's, its labels have no ids of their own.
-CREATE TABLE merged_sheet (digest TEXT NOT NULL, action INTEGER NOT NULL REFERENCES action);
+-- A version of a sheet that was merged. Unlike a packet's, its labels have no ids of their own.
+CREATE TABLE merged_sheet (json TEXT NOT NULL, action INTEGER NOT NULL REFERENCES action);
+
+-- A category got another name, which labels that are still out in packets and sheets follow.
+CREATE TABLE renaming (
+    seq INTEGER PRIMARY KEY,
+    code INTEGER NOT NULL REFERENCES code ON DELETE CASCADE,
+    old TEXT NOT NULL,
+    new TEXT NOT NULL,
+    action INTEGER NOT NULL REFERENCES action
+);

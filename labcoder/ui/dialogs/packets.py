@@ -59,7 +59,7 @@ def merge_files(parent: QWidget, desk: Desk, paths: list[Path] | None = None) ->
 
     def read(study: Study, _: object) -> list[merging.Merge]:
         found = merging.preview(study, path)
-        return [found, merging.preview(study, path, finished=True)] if found.digest else [found]
+        return [found, merging.preview(study, path, finished=True)] if found.sheet else [found]
 
     def show(found: list[merging.Merge]) -> None:
         MergeDialog(parent, desk, found, lambda: merge_files(parent, desk, rest)).open()
@@ -144,7 +144,7 @@ class MergeDialog(FormDialog):
         self.whole.clicked.connect(self._show)
         for part in (self.summary, self.counts, self.conflicts, self.whole):
             self.body.addWidget(part, int(part is self.counts))
-        self.whole.setVisible(len(found[0].codings) != len(found[-1].codings))
+        self.whole.setVisible(len({(len(own.codings), own.obstacle) for own in found}) > 1)
         self.resize(660, 460)
         self._show()
 
@@ -161,5 +161,5 @@ class MergeDialog(FormDialog):
         found = self._found[self.whole.isChecked()]
         self.summary.setText(found.summary)
         self.counts.show_table(found.counts)
-        self.conflicts.say(*found.conflicts, most=8)
-        disable(self.ok, "There is nothing new to merge." if found.is_empty else "")
+        self.conflicts.say(found.obstacle, *found.conflicts, most=8)
+        disable(self.ok, found.obstacle or "There is nothing new to merge." * found.is_empty)

@@ -56,7 +56,7 @@ class Pairs(QWidget):
 
     def _show_pair(self) -> None:
         own, pair = self._pairs[max(self.table.currentIndex().row(), 0)]
-        self.pair.show_chart(pair_chart(own.code, pair) if pair.n else None, pair.note)
+        self.pair.show_chart(pair_chart(own.code, pair, own.unit) if pair.n else None, pair.note)
         said = [
             f"{own.code.name}: {count(own.by_pair.open_disagreements, 'open disagreement')}, where "
             "the primary coder’s label is used.",
@@ -105,7 +105,7 @@ class ByItem(QWidget):
         own = self._items[max(self.table.currentIndex().row(), 0)]
         code = replace(own.code, name=own.item or own.code.name, levels=own.levels)
         self.chart.show_chart(
-            pair_chart(code, PairAgreement(own.coders, own.table, 0, None, None, ""))
+            pair_chart(code, PairAgreement(own.coders, own.table, 0, None, None, ""), "answer")
         )
 
 
