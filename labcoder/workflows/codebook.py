@@ -20,6 +20,7 @@ from labcoder.study.codings import has_labels, levels_in_use, relabel, revision_
 from labcoder.study.handouts import add_renaming, handouts, home_study
 from labcoder.study.notes import add_note, live_notes
 from labcoder.study.store import Change, Study, new_id
+from labcoder.workflows.protecting import cleaner
 
 
 def find_code(study: Study, name: str) -> Code:
@@ -65,6 +66,9 @@ def update_code(study: Study, code: Code) -> None:
     others = [other for other in codebook.codes(study).values() if other.id != code.id]
     name = checked_name(code.name, (other.name for other in others), "code")
     code = replace(code, name=name, revision=old.revision)
+    if code.wording.examples != old.wording.examples:
+        examples = cleaner(study)(code.wording.examples)
+        code = replace(code, wording=replace(code.wording, examples=examples))
     if code == old:
         return
     if replace(code, colour=old.colour, key=old.key) != old:

@@ -17,6 +17,7 @@ from labcoder.study.notes import add_note, live_notes
 from labcoder.study.sightings import add_sightings
 from labcoder.study.store import Change, Study
 from labcoder.workflows.codebook import check_own_codebook
+from labcoder.workflows.protecting import cleaner
 from labcoder.workflows.route import Scope, documents_in
 
 MAX_MEMO = 5000
@@ -28,7 +29,7 @@ def write_memo(study: Study, segment: int, coder: Coder, text: str) -> None:
     if len(text) > MAX_MEMO:
         raise UserError(f"A memo can have up to {MAX_MEMO:,} characters. Shorten this one.")
     with study.action("write a memo", Change.LABELS):
-        add_note(study, segment, coder.id, NoteKind.MEMO, text.strip())
+        add_note(study, segment, coder.id, NoteKind.MEMO, cleaner(study)(text.strip()))
 
 
 def set_flag(study: Study, segment: int, coder: Coder, flagged: bool) -> None:

@@ -13,7 +13,14 @@ from labcoder.domain.codes import UNREAD, Code, Item
 from labcoder.domain.codings import UNAIDED, Basis, Coder, NoteKind
 from labcoder.domain.errors import UserError
 from labcoder.domain.names import fold, unused_name
-from labcoder.domain.packets import Handout, PacketDocument, PacketSegment, Reply, Work
+from labcoder.domain.packets import (
+    PACKET_SUFFIX,
+    Handout,
+    PacketDocument,
+    PacketSegment,
+    Reply,
+    Work,
+)
 from labcoder.domain.sampling import Round
 from labcoder.domain.settings import StudySettings
 from labcoder.formats.coding_sheet import column_names, write_coding_sheet
@@ -36,6 +43,8 @@ def waiting_documents(study: Study, coder: Coder, source: Round | Scope) -> list
 
     Of the sample or the whole study, only those that nobody else has begun or been given.
     """
+    if isinstance(source, Round) and coder.id not in source.coders:
+        raise UserError(f"{coder.name} is not a coder of {source.name}.")
     rows, codes = layout(study), codebook.codes(study).values()
     unread = [codings.labels_made(study, code, coder, UNAIDED) == UNREAD for code in codes]
     waiting = set(rows.documents[rows.counted & np.any(unread or [False], axis=0)].tolist())
@@ -55,6 +64,8 @@ def send(study: Study, coder: Coder, chosen: Sequence[int], path: Path) -> None:
         raise UserError("Add a code to the codebook first.")
     if not chosen:
         raise UserError(f"None of these documents is left for {coder.name} to code.")
+    if path.suffix.lower() not in (PACKET_SUFFIX, SHEET_SUFFIX):
+        raise UserError(f"The name {path.name} must end in {PACKET_SUFFIX} or {SHEET_SUFFIX}.")
     require_no_guesses(study)
     work, shown = _work(study, coder, chosen, path.stem)
     revisions = {code.id: code.revision for code in work.codes}

@@ -17,6 +17,7 @@ from labcoder.study import samples
 from labcoder.study.codebook import codes, items
 from labcoder.study.codings import blindly_coded_documents, imported_documents, labels
 from labcoder.study.documents import document_attributes, documents, layout
+from labcoder.study.handouts import home_study
 from labcoder.study.settings import settings
 from labcoder.study.store import Change, Study, cached, new_id
 from labcoder.workflows.questions import short_answers
@@ -49,6 +50,8 @@ def draw_sample(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
 
 def new_draw(study: Study, by: Sequence[str], each: int, seed: int) -> Draw:
     check_seed(seed)
+    if home_study(study):
+        raise UserError("This study came in a packet, and all its documents are there to be coded.")
     if each < 1:
         raise UserError("Draw at least one document from each group.")
     strata = drawable(study, by)

@@ -17,6 +17,7 @@ from labcoder.study.notes import live_notes
 from labcoder.study.store import Change, Study
 from labcoder.workflows.agreement import shared
 from labcoder.workflows.notes import MAX_MEMO, segments_by_id
+from labcoder.workflows.protecting import cleaner
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,8 @@ def settle(study: Study, dispute: Dispute, level: int | None, reason: str = "") 
         raise UserError(f"A reason can have up to {MAX_MEMO:,} characters. Shorten this one.")
     name = "settle a disagreement" if level is not None else "reopen a disagreement"
     decided = "" if level is None else dispute.code.levels[level]
+    reason = cleaner(study)(reason.strip())
     with study.action(name, Change.LABELS):
         keys = [(dispute.segment, dispute.code.id, coder.id) for coder in dispute.said]
         sightings.add_sightings(study, keys, Basis.AFTER_SEEING)
-        codings.add_settlement(study, dispute.segment, dispute.code.id, decided, reason.strip())
+        codings.add_settlement(study, dispute.segment, dispute.code.id, decided, reason)

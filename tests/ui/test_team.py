@@ -10,7 +10,8 @@ from labcoder.study.documents import texts
 from labcoder.study.notes import live_notes
 from labcoder.ui.desk import Step
 from labcoder.ui.dialogs.packets import open_packet
-from labcoder.workflows.rounds import Source, start_round
+from labcoder.workflows.packets import send
+from labcoder.workflows.rounds import Source, find_coder, start_round
 from tests.notes import coded_rows, import_rows
 from tests.teams import code_as, contents, fill, opinion
 
@@ -206,3 +207,18 @@ def test_a_keystroke_is_one_transaction_and_draws_the_page_once(user, page, monk
     monkeypatch.setattr(page.reader, "refresh", lambda: drawn.append(refresh()))
     user.keys(" ")
     assert (statements.count("COMMIT"), len(drawn), page.desk.session.row) == (1, 1, 73)
+
+
+def test_a_packets_codebook_is_only_read(user, study, opened, tmp_path):
+    fill(study)
+    round_ = start_round(study, ["First", "Second"], 1, Source.NEW, seed=1)
+    send(study, find_coder(study, "Second"), round_.documents, out := tmp_path / "out.labpacket")
+    opened()
+    open_packet(user.window, user.window.open_study, out)
+    user.settle()
+    page = user.go(Step.CODEBOOK)
+    page.definition.setFocus()
+    user.keys("mine")
+    assert page.definition.toPlainText() == ""
+    assert not page.add.isVisible()
+    assert not page.upkeep.retire.isVisible()

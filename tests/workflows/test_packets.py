@@ -28,8 +28,9 @@ from labcoder.workflows.recutting import split
 from labcoder.workflows.revisions import outdated_labels
 from labcoder.workflows.rounds import Source, find_coder, start_round
 from labcoder.workflows.route import Scope
+from labcoder.workflows.sampling import draw_sample
 from labcoder.workflows.settling import Settling
-from labcoder.workflows.studies import create_study
+from labcoder.workflows.studies import add_coder, create_study
 from tests.notes import import_rows
 from tests.teams import code_as, contents, fill, opinion
 
@@ -388,3 +389,11 @@ def test_one_packet_that_two_people_coded_is_noticed(study, tmp_path):
         merge(study, found)
         said.append("If anyone but Second filled in this file" in " ".join(found.conflicts))
     assert said == [False, False, True]
+
+
+def test_only_a_rounds_coders_are_sent_it_and_they_draw_no_sample_from_it(study):
+    round_ = prepare(study, "Second")
+    with pytest.raises(UserError, match="Third is not a coder of Round 1"):
+        packets.waiting_documents(study, add_coder(study, "Third"), round_)
+    with laptop(study, "Second") as theirs, pytest.raises(UserError, match="came in a packet"):
+        draw_sample(theirs, [], 1, seed=0)

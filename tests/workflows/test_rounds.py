@@ -8,6 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 from labcoder.domain.codes import CodeKind, Wording
 from labcoder.domain.codings import View
 from labcoder.domain.errors import UserError
+from labcoder.domain.people import Person
 from labcoder.figures.agreement import kappa_chart
 from labcoder.formats.columns import Columns
 from labcoder.stats.reliability import Coefficient
@@ -16,15 +17,16 @@ from labcoder.study.codebook import codes
 from labcoder.study.documents import layout, texts
 from labcoder.workflows import codebook
 from labcoder.workflows.agreement import agreement
-from labcoder.workflows.codebook import merge_codes
 from labcoder.workflows.coding import CodingSession, Filter, Scope, Show
 from labcoder.workflows.history import history_overview, history_table
 from labcoder.workflows.notes import examples, read_notes, set_example, set_flag, write_memo
+from labcoder.workflows.protecting import Lists, protect
 from labcoder.workflows.reliability import by_round, reliability
 from labcoder.workflows.revisions import outdated_table
 from labcoder.workflows.rounds import Source, assignment_table, assignments, find_coder, start_round
 from labcoder.workflows.settling import Decision, Settling, settle
 from tests.notes import import_paths, import_rows, only_code
+from tests.planted import holders
 from tests.teams import code_as, contents, fill, opinion, sit_down
 
 TEAM = ["First", "Second"]
@@ -240,7 +242,7 @@ def test_an_example_of_a_merged_codes_part_is_not_coded_blind(study):
     parts, first = fill(study), find_coder(study, "First")
     start_round(study, ["First", "Second"], 6, Source.NEW, seed=1)
     set_example(study, int(layout(study).segments[0]), first, parts[0], "yes")
-    merge_codes(study, parts, "Either")
+    codebook.merge_codes(study, parts, "Either")
     code_as(study, "Second")
     assert [label >= 0 for label in contents(study)["Either", "Second", True][:2]] == [False, True]
 
@@ -254,3 +256,15 @@ def test_the_chart_names_each_code_once_and_each_pair_in_the_legend(study):
     assert chart.panels[0].x.ticks == [(0, "More"), (1, "Ball")]
     pairs = ["First and Second", "First and Third", "Second and Third"]
     assert [mark.label for mark in chart.legend] == pairs
+
+
+def test_a_known_name_is_not_stored_in_a_memo_a_reason_or_a_pasted_example(study, round_):
+    protect(study, Lists([Person("Zofia Roth")]))
+    dispute = Settling(study).disputes[0]
+    write_memo(study, dispute.segment, find_coder(study, "First"), "Ask Zofia.")
+    settle(study, dispute, 1, "As Zofia meant it.")
+    codebook.update_code(
+        study, replace(dispute.code, wording=Wording(examples="Zofia’s was longer."))
+    )
+    assert holders(study.folder, "meant it")
+    assert not holders(study.folder, "zofia")

@@ -9,6 +9,7 @@ from labcoder.domain.codes import COLOURS, KEYS, Code, CodeKind, Item, Wording
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
 from labcoder.study.codebook import codes, items
+from labcoder.study.handouts import home_study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.new_code import NewCodeDialog, NewItemDialog
 from labcoder.ui.pages.codebook_item import PAUSE, ItemEntry, text_box
@@ -70,6 +71,15 @@ class CodebookPage(Page):
         for entry in (self._entry, self.item, self.retired):
             self._entries.addWidget(entry)
         self.set_body(row(self.list, self._entries, grow=self._entries))
+        if home_study(self.study):
+            item = self.item
+            for own in (self.name, *fields.values(), item.name, item.task, item.rubric):
+                own.setReadOnly(True)
+            item.scale.setEnabled(False)
+            for part in (self.add, self.add_item, self.upkeep, item.footer):
+                part.hide()
+            said = "It came in a packet. To suggest a change, write a memo."
+            self.header.addWidget(label(said, "muted", wrap=False))
 
     def state(self) -> str:
         number, scored = len(codes(self.study)), len(items(self.study))

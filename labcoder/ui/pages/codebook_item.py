@@ -11,7 +11,7 @@ from labcoder.domain.phrases import count
 from labcoder.formats.scales import parse_scale
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.new_code import scale_box
-from labcoder.ui.widgets import Notice, button, card, column, disable, label, row
+from labcoder.ui.widgets import Notice, button, card, column, disable, label, panel, row
 from labcoder.workflows.items import answers_to, remove_item, save_item, scale_text
 
 PAUSE = 600
@@ -49,8 +49,8 @@ class ItemEntry(QWidget):
         line.editingFinished.connect(self.wrap_up)
         self.scale.activated.connect(lambda: self.wrap_up())
         self.remove = button("Remove", self._remove, "trash-can-outline")
-        footer = row(self._about, self.remove, grow=self._about)
-        self.setLayout(column(card(column(form, self.problem, footer, grow=form))))
+        self.footer = panel(row(self._about, self.remove, grow=self._about))
+        self.setLayout(column(card(column(form, self.problem, self.footer, grow=form))))
 
     def show_item(self, item: Item) -> None:
         answers = answers_to(self._study, item)
