@@ -52,6 +52,17 @@ def make(scratch, target):
     labcoder("code", "study", "more", "--summary", "Ranks two things")
     labcoder("draw", "study", "--by", "lab", "--each", "1", "--seed", "0")
     labcoder("import", "study", "answers.csv", *table, *scale)
+    labcoder("withdraw", "study", "note 29", "--yes")
+    labcoder("split", "study", "note 26", "1", "--before", "than")
+    labcoder("note", "study", "note 1", "2", "--memo", "A near miss", "--flag")
+    coders = ("--coder", "Coder 1", "--coder", "Second")
+    labcoder("round", "study", *coders, "--from", "sample", "--documents", "2")
+    labcoder("send", "study", "work.labpacket", "--coder", "Second")
+    labcoder("receive", "work.labpacket", "--in", "laptop")
+    labcoder("relabel", "laptop/work", "note 27", "1", "more", "no")
+    labcoder("send-back", "laptop/work", "reply.labpacket")
+    labcoder("merge", "study", "reply.labpacket")
+    labcoder("adapt", "study", "--uncoded", "--item", "Q1", "--base", "tiny", "--epochs", "1")
     labcoder("train", "study", "--model", "bow", "--code", "more", "--trials", "2")
     labcoder("train", "study", "--model", "bow", "--code", "score", "--trials", "1")
     bert = ("--model", "bert", "--base", "tiny", "--code", "more", "--trials", "1")
@@ -59,8 +70,10 @@ def make(scratch, target):
     labcoder("rename", "study", "bow-1", "First try")
     labcoder("export", "study", "exported.csv")
     left_out = shutil.ignore_patterns(".lock", ".working", ".queue", "backups")
+    shutil.rmtree(target, ignore_errors=True)
     shutil.copytree(scratch / "study", target / "study", ignore=left_out)
-    shutil.copy(scratch / "exported.csv", target)
+    for name in ("exported.csv", "work.labpacket", "reply.labpacket"):
+        shutil.copy(scratch / name, target)
 
 
 if __name__ == "__main__":

@@ -13,12 +13,17 @@ from labcoder.formats.writing import write_table
 from labcoder.study import upgrade
 from labcoder.study.backups import Occasion, backups
 from labcoder.study.documents import documents, layout, segments
+from labcoder.study.erasure import withdrawn
 from labcoder.study.folder import DATABASE, open_study
+from labcoder.study.notes import live_notes
 from labcoder.study.runs import runs
-from labcoder.study.samples import draws
+from labcoder.study.samples import draws, rounds
+from labcoder.study.scoring import adaptations
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.hold_out import hold_out_use
+from labcoder.workflows.merging import preview
 from labcoder.workflows.outputs import outputs
+from labcoder.workflows.packets import open_packet
 from labcoder.workflows.runs import out_of_date, rename_run, trained_codes
 from labcoder.workflows.sentence_table import sentence_table
 from labcoder.workflows.training import Applying
@@ -87,6 +92,17 @@ def test_its_runs_give_new_copies_of_its_documents_the_outputs_that_they_stored(
             chances = outputs(study, run, code).for_rows(layout(study))[0]
             np.testing.assert_allclose(chances[layout(study).spans[copy]], chances[rows], atol=0.01)
         assert runs(study)[0].label == "Renamed"
+
+
+@pytest.mark.parametrize("number", [number for number in FORMATS if number >= 3])
+def test_its_team_work_erasures_and_packets_still_hold(number, tmp_path):
+    source = FIXTURES / f"format-{number}"
+    with open_study(copy_of(number, tmp_path)) as study:
+        assert "A near miss" in {note.text for note in live_notes(study)}
+        assert (len(rounds(study)), len(withdrawn(study)), len(adaptations(study))) == (1, 1, 1)
+        assert preview(study, source / "reply.labpacket").is_empty
+        with open_study(open_packet(source / "work.labpacket", tmp_path / "laptop")) as theirs:
+            assert {own.text for own in segments(theirs)} < {own.text for own in segments(study)}
 
 
 def test_the_study_as_it_was_is_kept_when_it_is_upgraded(old):
