@@ -177,8 +177,10 @@ class Window(QMainWindow):
             if not self.close_study():
                 self.view.study.backs_up_on_closing = True
                 return
-        wait_for(self, "Restoring", partial(safekeeping.restore, folder, chosen))
-        self.open_study(folder)
+        try:
+            wait_for(self, "Restoring", partial(safekeeping.restore, folder, chosen))
+        finally:
+            self.open_study(folder)
         self.statusBar().showMessage(f"Restored the backup of {chosen.when}.", 20_000)
 
     def _move(self, parent: Path) -> None:

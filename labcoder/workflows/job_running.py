@@ -102,7 +102,8 @@ class JobRun:
         with FileLock(self._shared / "lock"):
             if not decided.exists():
                 if settings.model.family:
-                    _finish(start_measuring(device, settings.precision))
+                    if not known_computer(device, settings.precision):
+                        _finish(start_measuring(device, settings.precision))
                     computer = known_computer(device, settings.precision)
                     assert computer
                     settings = within_memory(settings, computer, job.language)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QApplication
 
 from labcoder.domain.documents import Language
+from labcoder.domain.runs import Family, ModelKind
 from labcoder.study.backups import backups
 from labcoder.study.coders import coders
 from labcoder.study.documents import documents
@@ -14,10 +15,11 @@ from labcoder.study.folder import DATABASE
 from labcoder.ui.desk import Step
 from labcoder.ui.thinker import Thinker
 from labcoder.workflows import packets
+from labcoder.workflows.job_running import JobRun
 from labcoder.workflows.keys import key, store_key
 from labcoder.workflows.manual import anchor, manual_folder, manual_pages
 from labcoder.workflows.studies import add_coder, create_study
-from tests.notes import coded_rows, import_rows
+from tests.notes import coded_rows, finish, import_rows
 
 
 def test_a_backup_made_while_working_can_be_restored(user, study, opened):
@@ -61,6 +63,31 @@ def test_a_study_in_a_cloud_folder_is_pointed_out_and_moved(user, tmp_path):
     assert not list((tmp_path / "OneDrive").glob("Notes*"))
     assert key(user.view.study).id_pattern == "S####"
     assert not user.view.safekeeper.isVisible()
+
+
+def test_a_job_folder_is_written_from_the_train_page_and_its_results_imported(
+    user, study, opened, tiny_bert
+):
+    import_rows(study, coded_rows())
+    opened()
+    page = user.go(Step.TRAIN)
+    user.click(page.model.boxes[ModelKind.BERT])
+    user.will_pick(tiny_bert)
+    user.click(page.model.bases[Family.BERT].folder)
+    user.fill(page.model.trials, "1")
+    user.click(page.away)
+    dialog = user.dialog()
+    job = dialog.folder
+    assert "all 225 sentences or answers of 25 documents" in dialog.held.text()
+    user.click(dialog.ok)
+    user.wait()
+    user.dialog().accept()
+    finish(JobRun(job)).stop()
+    user.will_pick(job / "results")
+    user.menu("Import a job’s results")
+    user.wait()
+    assert "Imported the run bert-1" in user.dialog().text()
+    assert user.view.page.good.view.chart
 
 
 def test_a_dropped_packet_becomes_a_study_and_its_reply_is_offered_for_merging(
@@ -108,6 +135,7 @@ def test_about_this_computer_holds_nothing_from_the_study(user, study, opened):
     import_rows(study, coded_rows(2))
     opened()
     user.menu("About this computer")
+    user.qtbot.waitUntil(user.dialog().ok.isEnabled, timeout=120_000)
     user.submit(user.dialog())
     copied = QApplication.clipboard().text()
     assert re.search(rf"torch +{re.escape(torch.__version__)}", copied)

@@ -99,7 +99,6 @@ def test_each_card_does_one_part_at_a_time(study, tmp_path, tiny_bert, monkeypat
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,6")
     monkeypatch.setattr(job_running, "find_devices", lambda: cards)
     monkeypatch.setattr(job_running, "Worker", StandIn)
-    monkeypatch.setattr(job_running, "start_measuring", lambda *_: StandIn("measure"))
     run(tmp_path / "job")
     assert started == [(0, "3", 1), (1, "6", 2), (2, "3", 1), (3, "6", 2), (4, "3", 1)]
     assert (tmp_path / "job/base/model.safetensors").is_file()

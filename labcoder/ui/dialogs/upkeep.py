@@ -1,9 +1,10 @@
 """Dialogs for restoring a backup, moving a study, and facts about the computer."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from labcoder.domain.errors import UserError
@@ -12,7 +13,7 @@ from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.messages import later
 from labcoder.ui.tables import TableView
 from labcoder.ui.waiting import wait_for
-from labcoder.ui.widgets import button, label, row
+from labcoder.ui.widgets import button, disable, label, row
 from labcoder.workflows import doctor, safekeeping
 from labcoder.workflows.safekeeping import GoodBackup
 from labcoder.workflows.studies import studies_folder
@@ -85,15 +86,36 @@ class MoveDialog(FormDialog):
 
 class ComputerDialog(FormDialog):
     def __init__(self, window: QWidget, study: Path | None) -> None:
-        facts = wait_for(window, "Looking at this computer", lambda: doctor.about_computer(study))
         intro = "For choosing a model or reporting a fault. It holds no student text."
         super().__init__(window, "About this computer", intro, "Copy and close")
-        self._text = doctor.as_text(facts)
+        self._text = ""
         self.form.setVerticalSpacing(3)
+        self.form.addRow(label(looking := "Looking for graphics cards takes a few seconds…"))
+        disable(self.ok, looking)
+        pool = ThreadPoolExecutor(1)
+        self._facts = pool.submit(doctor.about_computer, study)
+        pool.shutdown(wait=False)
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show)
+        self._timer.start()
+
+    def _show(self) -> None:
+        if not self._facts.done():
+            return
+        self._timer.stop()
+        self._text = doctor.as_text(facts := self._facts.result())
+        self.form.removeRow(0)
+        disable(self.ok, "")
+        later(self, self._centre)
         for name, value in facts.items():
             shown = label(value, wrap=len(value) > 70)
             shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             self.form.addRow(label(name, "muted", wrap=False), shown)
+
+    def _centre(self) -> None:
+        self.adjustSize()
+        if window := self.parentWidget():
+            self.move(window.frameGeometry().center() - self.rect().center())
 
     def commit(self) -> None:
         QApplication.clipboard().setText(self._text)
