@@ -8,6 +8,7 @@ from typer import Option
 
 from labcoder.cli.console import StudyPath, print_table, say
 from labcoder.cli.sentences import list_table
+from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
 from labcoder.study.folder import open_study
 from labcoder.workflows import merging, packets
@@ -69,12 +70,14 @@ def merge(
     """Bring in the packet or sheet that a coder sent back."""
     with open_study(study, read_only=preview) as opened:
         found = merging.preview(opened, file, finished)
+        if found.obstacle:
+            raise UserError(f"{found.obstacle} The option is --finished.")
         if not preview:
             merging.merge(opened, found)
     print(found.summary)
     if found.counts.rows:
         print_table(found.counts)
-    say(filter(None, [found.obstacle, *found.conflicts]))
+    say(found.conflicts)
     if not found.is_empty:
         print("Nothing was merged." if preview else "Merged.")
 

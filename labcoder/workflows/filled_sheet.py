@@ -26,8 +26,7 @@ Cells = dict[tuple[int, int], str]
 """A level by segment and code."""
 _SORTED = (
     "The rows have been sorted, and only what applies is marked, so an empty row could be “no” or "
-    "not yet read. If the coder has read every row, tick “The sheet is finished” (on the command "
-    "line, --finished). If not, wait for the finished sheet."
+    "not yet read. If the coder has read every row, merge it as finished. If not, wait for the rest."
 )
 
 

@@ -222,3 +222,19 @@ def test_a_packets_codebook_is_only_read(user, study, opened, tmp_path):
     assert page.definition.toPlainText() == ""
     assert not page.add.isVisible()
     assert not page.upkeep.retire.isVisible()
+
+
+def test_pairs_that_share_nothing_are_not_listed_and_settling_names_who_is_behind(
+    user, study, opened
+):
+    fill(study)
+    start_round(study, ["First", "Second", "Third"], 2, Source.NEW, seed=1)
+    start_round(study, ["Fourth", "Fifth"], 2, Source.NEW, seed=1)
+    for name in ("Fourth", "Second", "First"):
+        code_as(study, name)
+    opened()
+    page = user.go(Step.AGREEMENT)
+    assert {row[1] for row in page.table.source.table.rows} == {"First and Second"}
+    user.tab(page.tabs, "Settle disagreements")
+    behind = ["Third has coded 0 of 2 in Round 1.", "Fifth has coded 0 of 2 in Round 2."]
+    assert page.settle.warning.text().splitlines()[2:] == behind

@@ -129,7 +129,7 @@ def test_a_sorted_sheet_of_ticks_is_not_guessed_to_be_finished(study, rows):
     rows.sort(key=lambda row: row["text"])
     rows[0]["More"] = rows[1]["More"] = "x"
     before = contents(study)
-    with pytest.raises(UserError, match=r"sorted.*The sheet is finished"):
+    with pytest.raises(UserError, match=r"sorted.*merge it as finished"):
         merge(study, preview(study, saved(study, rows)))
     assert contents(study) == before
 

@@ -122,7 +122,7 @@ class AgreementPage(Page):
         if isinstance(current, Pairs | Together | ByItem):
             current.show_results(results)
         elif current is self.settle:
-            self.settle.begin(chosen)
+            self.settle.begin(chosen, assigned)
         else:
             self.rounds.show_rounds(assigned, each)
 

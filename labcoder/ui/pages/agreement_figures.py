@@ -36,7 +36,8 @@ class Pairs(QWidget):
         self.setLayout(column(self.table, self.note, charts, grow=charts))
 
     def show_results(self, results: Sequence[Reliability]) -> None:
-        self._pairs = [(own, pair) for own in results for pair in own.by_pair.pairs]
+        every = [(own, pair) for own in results for pair in own.by_pair.pairs]
+        self._pairs = [(own, pair) for own, pair in every if pair.n] or every
         more = ("QWK", "Within one level") if any(own.by_item for own in results) else ()
         header = (
             "Code",

@@ -21,6 +21,7 @@ from labcoder.ui.pages.code_reader import Rubric
 from labcoder.ui.text_view import TextView
 from labcoder.ui.widgets import button, clear, column, label, named, panel, row, scrolled
 from labcoder.workflows.coding import level_keys
+from labcoder.workflows.rounds import Assignment
 from labcoder.workflows.settling import Decision, Dispute, Settling, settle
 
 Key = Qt.Key
@@ -35,11 +36,11 @@ class Settle(QStackedWidget):
         self._rounds: list[Round] = []
         self._decisions: list[Decision | None] = []
         self._index, self._level = 0, UNREAD
-        self._warning = label()
-        self._warning.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._warning.setFixedWidth(520)
+        self.warning = label()
+        self.warning.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.warning.setFixedWidth(520)
         self.look = button("Show the disagreements", self._open, role="primary")
-        gate = column(None, row(None, self._warning, None), row(None, self.look, None), None)
+        gate = column(None, row(None, self.warning, None), row(None, self.look, None), None)
         self.addWidget(panel(gate))
         self.text, self._rubric = TextView("The disputed sentence in its document", 2), Rubric()
         self.text.installEventFilter(self)
@@ -60,14 +61,20 @@ class Settle(QStackedWidget):
     def is_under_way(self, rounds: list[Round]) -> bool:
         return bool(self.currentIndex() and self._rounds == rounds and self._work.is_current)
 
-    def begin(self, rounds: list[Round]) -> None:
+    def begin(self, rounds: list[Round], assigned: list[Assignment]) -> None:
         self._settling, self._rounds = Settling(self._study, rounds), rounds
         number = len(self._work.disputes)
-        self._warning.setText(
+        behind = "".join(
+            f"\n{own.coder.name} has coded {own.done:,} of {len(own.round.documents):,} in "
+            f"{own.round.name}."
+            for own in assigned
+            if own.done < len(own.round.documents) and own.round in (rounds or [own.round])
+        )
+        self.warning.setText(
             f"The coders disagree {count(number, 'time')}. Once you look, the labels that they "
             "gave blind are final for agreement: later changes to the shared sentences still train "
             f"models, but cannot move kappa. That also holds for {self._desk.session.coder.name}, "
-            "who is at the keyboard. Look once everyone has finished."
+            f"who is at the keyboard. Look once everyone has finished.\n{behind}".strip()
             if number
             else "The coders agree on every sentence that they share."
         )
