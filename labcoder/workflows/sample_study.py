@@ -17,6 +17,7 @@ from labcoder.study.settings import recall, remember
 from labcoder.study.store import Change, Study
 from labcoder.workflows.codebook import draft_code
 from labcoder.workflows.importing import store_batches
+from labcoder.workflows.protecting import keep_all
 from labcoder.workflows.studies import create_study, studies_folder
 
 NOTICE = (
@@ -60,6 +61,7 @@ def create_sample(folder: Path | None = None) -> Path:
                 codebook.add_code(study, codes[-1])
             remember(study, "sample", 1)
         store_batches(study, [Batch(tuple(notes))])
+        keep_all(study)  # Its slips of the pen are nobody's names.
     return folder
 
 

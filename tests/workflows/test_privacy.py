@@ -20,6 +20,7 @@ from labcoder.workflows.codebook import update_code
 from labcoder.workflows.name_guard import require_no_guesses, waiting_notice
 from labcoder.workflows.protecting import Lists, decide, protect
 from labcoder.workflows.recutting import join
+from labcoder.workflows.sample_study import create_sample
 from labcoder.workflows.sampling import draw_sample
 from tests.notes import coded_rows, import_rows, only_code
 from tests.planted import bring, holders
@@ -215,3 +216,8 @@ def test_a_removed_name_that_is_also_a_word_is_asked_about_wherever_else_it_stan
 )
 def test_an_attributes_values_suggest_its_name(values, name):
     assert attributes.suggested_name(dict(enumerate(values))) == name
+
+
+def test_the_sample_study_has_no_name_to_review(tmp_path):
+    with open_study(create_sample(tmp_path / "sample")) as sample:
+        assert not waiting(sample)
