@@ -26,7 +26,8 @@ Cells = dict[tuple[int, int], str]
 """A level by segment and code."""
 _SORTED = (
     "The rows have been sorted, and only what applies is marked, so an empty row could be “no” or "
-    "not yet read. If the coder has read every row, merge it as finished. If not, wait for the rest."
+    "not yet read. If the coder has read every row, merge the sheet as finished. If not, wait for "
+    "the rest."
 )
 
 
@@ -102,18 +103,15 @@ def _cells(
         codes[id_]: _column(study, filled, codes[id_], name, renamed)
         for id_, name in sent.names.items()
     }
-    ticking = any(column.only_marks(every, False) for column in columns.values())
-    ticked = {code for code, column in columns.items() if column.only_marks(every, ticking)}
     read = [any(column.levels[row] for column in columns.values()) for row in every]
+    ticked = _ticked(columns, read)
     # Whoever gives every row a “no” or a score in some column shows which rows she has read.
-    others = (c for c in columns.keys() - ticked if c.kind is not CodeKind.CATEGORY)
+    others = (
+        columns[code] for code in columns.keys() - ticked if code.kind is not CodeKind.CATEGORY
+    )
+    shown = any(list(map(bool, column.levels)) == read for column in others)
     order, obstacle = coding_order(study, sent.documents), ""
-    if (
-        ticked
-        and not finished
-        and not all(read)
-        and not any(any(columns[c].levels) for c in others)
-    ):
+    if ticked and not (finished or shown or all(read)):
         reached = _reached(study, filled, order, read)
         read, obstacle = reached or read, "" if reached else _SORTED
     cells: Cells = {}
@@ -134,6 +132,19 @@ def _cells(
     if (deleted := len(order) - len(filled.segments)) > 0:
         remarks.append(f"The sheet lacks {count(deleted, 'row')} of those that were sent.")
     return cells, remarks, obstacle
+
+
+def _ticked(columns: Mapping[Code, LabelColumn], read: Sequence[bool]) -> set[Code]:
+    """Those in which she marks only what applies, but for a stray “no” among her crosses."""
+    marked = {code: own for code, own in columns.items() if code.kind is CodeKind.PRESENCE}
+    every = range(max((row + 1 for row, has in enumerate(read) if has), default=0))
+    ticking = any("x" in own.keys or own.only_marks(every, False) for own in marked.values())
+    return {
+        code
+        for code, own in marked.items()
+        if own.only_marks(every, ticking)
+        or ("x" in own.keys and own.levels.count(code.levels[NO]) < sum(map(own.is_blank, every)))
+    }
 
 
 def _reached(

@@ -129,7 +129,7 @@ def test_a_sorted_sheet_of_ticks_is_not_guessed_to_be_finished(study, rows):
     rows.sort(key=lambda row: row["text"])
     rows[0]["More"] = rows[1]["More"] = "x"
     before = contents(study)
-    with pytest.raises(UserError, match=r"sorted.*merge it as finished"):
+    with pytest.raises(UserError, match=r"sorted.*as finished"):
         merge(study, preview(study, saved(study, rows)))
     assert contents(study) == before
 
@@ -192,3 +192,10 @@ def test_a_category_that_was_renamed_while_the_sheet_was_out_keeps_its_labels(st
     )
     assert find_code(study, "Zone").levels == ("goal", "aim")
     assert contents(study)["Zone", "Second", True] == [0, 1]
+
+
+def test_one_zero_among_crosses_does_not_leave_only_her_yeses(study, rows):
+    rows[1]["More"], rows[2]["More"], rows[6]["More"] = "x", "0", "X"
+    merge(study, preview(study, saved(study, rows)))
+    assert contents(study)["More", "Second", True] == [0, 1, 0, 0, 0, 0, 1, 0] + [-1] * 8
+    assert contents(study)["Ball", "Second", True] == [0] * 8 + [-1] * 8
