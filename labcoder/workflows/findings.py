@@ -33,7 +33,7 @@ from labcoder.workflows.methods_text import codebook_section, methods_section, r
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
 from labcoder.workflows.questions import scores_answers
-from labcoder.workflows.reliability import item_table, reliability, reliability_table
+from labcoder.workflows.reliability import item_table, reliability, reliability_table, unit_of
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
@@ -65,7 +65,12 @@ def build_report(
         content += [Heading("Agreement between coders", 2), printed.kappas(tables["kappa"])]
         content += filter(None, [kappa_chart(agreements)])
         content += _team_agreement(study)
-        content += [pair_chart(a.code, pair) for a in agreements for pair in a.pairs if pair.n]
+        content += [
+            pair_chart(a.code, pair, unit_of(study))
+            for a in agreements
+            for pair in a.pairs
+            if pair.n
+        ]
     results: list[RunPrevalence] = []
     shown: dict[int, Run] = {}
     for code in trained_codes(study, chosen or runs(study)):
