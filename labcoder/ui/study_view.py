@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from labcoder.study.handouts import home_study
 from labcoder.study.runs import runs
 from labcoder.study.store import Action, Change
 from labcoder.ui.background import Background
@@ -137,7 +138,8 @@ class StudyView(QWidget):
     def first_step(self) -> Step:
         if self.train.progress.queue.entries or (is_sample(self.study) and not runs(self.study)):
             return Step.TRAIN
-        return Step.CODE if self.desk.session.has_place else Step.DOCUMENTS
+        coding = self.desk.session.has_place or home_study(self.study)
+        return Step.CODE if coding else Step.DOCUMENTS
 
     def _show_turn(self, verb: str, action: Action | None) -> None:
         if action:

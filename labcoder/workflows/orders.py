@@ -20,6 +20,7 @@ from labcoder.models import catalogue
 from labcoder.models.computer import Computer
 from labcoder.models.workload import recommended_epochs, scorer_epochs
 from labcoder.study import documents, runs, samples
+from labcoder.study.handouts import home_study
 from labcoder.study.scoring import adaptations
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Change, Study
@@ -97,6 +98,8 @@ def plan(
 ) -> Plan:
     """Without `codes`, for those that can be trained: scales of answers if the settings are a
     scorer's, else the rest. A neural model needs the `computer`, unless it trains `elsewhere`."""
+    if home_study(study):
+        raise UserError("A packet is coded without a model’s help.")
     settings = replace(settings, base=known_as(study, settings.base))
     division = division or divide(study, folds=bool(settings.folds))
     chosen, notices = _trainable(division, settings, codes)

@@ -8,6 +8,7 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.names import checked_name
 from labcoder.domain.settings import StudySettings
 from labcoder.study import coders, folder
+from labcoder.study.handouts import home_study
 from labcoder.study.settings import settings, store_settings
 from labcoder.study.store import Change, Study
 
@@ -40,7 +41,13 @@ def open_for_coding(path: Path) -> Study:
 def change_settings(study: Study, new: StudySettings) -> None:
     if Origin.BODY in new.left_out:
         raise UserError("A document’s ordinary text always counts.")
-    if new != settings(study):
+    old = settings(study)
+    recounted = (new.left_out, new.left_out_texts) != (old.left_out, old.left_out_texts)
+    if recounted and home_study(study):
+        raise UserError(
+            "This study came in a packet, so the sentences that count must stay as they are."
+        )
+    if new != old:
         with study.action("change the study’s settings", Change.SETTINGS):
             store_settings(study, new)
 

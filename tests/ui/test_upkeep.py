@@ -3,23 +3,26 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QApplication
 
 from labcoder.domain.documents import Language
+from labcoder.domain.errors import UserError
 from labcoder.domain.runs import Family, ModelKind
 from labcoder.study.backups import backups
 from labcoder.study.coders import coders
 from labcoder.study.documents import documents
 from labcoder.study.folder import DATABASE
+from labcoder.study.settings import settings
 from labcoder.ui.desk import Step
 from labcoder.ui.thinker import Thinker
 from labcoder.workflows import packets
 from labcoder.workflows.job_running import JobRun
 from labcoder.workflows.keys import key, store_key
 from labcoder.workflows.manual import anchor, manual_folder, manual_pages
-from labcoder.workflows.studies import add_coder, create_study
-from tests.notes import coded_rows, finish, import_rows
+from labcoder.workflows.studies import add_coder, change_settings, create_study
+from tests.notes import coded_rows, finish, import_rows, planned
 
 
 def test_a_backup_made_while_working_can_be_restored(user, study, opened):
@@ -100,6 +103,12 @@ def test_a_dropped_packet_becomes_a_study_and_its_reply_is_offered_for_merging(
     study.close()
     user.window.take([tmp_path / "a.labpacket"])
     assert user.view.desk.session.coder.name == "Second"
+    theirs = user.view.study
+    assert user.view.page.step is Step.CODE
+    with pytest.raises(UserError, match="without a model"):
+        planned(theirs)
+    with pytest.raises(UserError, match="must stay as they are"):
+        change_settings(theirs, replace(settings(theirs), left_out=()))
     user.view.desk.session.accept()
     packets.send_back(user.view.study, tmp_path / "b.labpacket")
     user.window.take([study.folder])
