@@ -1,6 +1,8 @@
 """Starting the window."""
 
+import ctypes
 import gc
+import platform
 import signal
 import sys
 import threading
@@ -20,11 +22,18 @@ from labcoder.ui.messages import later, warn
 from labcoder.ui.recent import show_in_place
 from labcoder.ui.window import PAGES, Window
 
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
 
 def prepare(app: QApplication) -> None:
     app.setApplicationName("labcoder")
     app.setDesktopFileName("labcoder")
     theme.follow_system(app)
+    if platform.libc_ver()[0] == "glibc":
+        # Or each thread would keep, for itself alone, the most memory that it ever needed.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**20)
     # Qt asks for the interpreter many times to draw one frame, and each time waits this long for a
     # background thread to hand it over.
     sys.setswitchinterval(0.0005)

@@ -12,7 +12,7 @@ from labcoder.domain.codes import PRESENCE_LEVELS, UNREAD, Code
 from labcoder.domain.errors import UserError
 from labcoder.domain.phrases import count
 from labcoder.domain.runs import THRESHOLD, ModelKind, Run
-from labcoder.jobs.folders import outputs_path, read_array
+from labcoder.jobs.folders import outputs_path
 from labcoder.stats.evaluation import Evaluation, Judged, Part
 from labcoder.stats.metrics import as_chances, decide
 from labcoder.study.documents import Layout
@@ -71,7 +71,7 @@ class Outputs:
     def for_rows(self, rows: Layout, trial: int | None = None) -> tuple[Floats, Ints]:
         """Chances and decisions; NaN and unread where the run has none."""
         at, trials = self.rows_in(rows), self.chosen(trial)[1]
-        chances = self.by_trial[trials].mean(axis=0)[at]
+        chances = self.by_trial[trials[0] : trials[-1] + 1].mean(axis=0)[at]
         decisions = decide(chances, self.thresholds[trials].mean())
         if self.decided is not None:
             decisions = self.decided[trials[0], at]
@@ -136,7 +136,9 @@ def outputs(study: Study, run: Run, code: Code) -> Outputs:
     own = slice(sum(widths[:index]), sum(widths[: index + 1]))
     try:
         snapshot = Snapshot.read(folder)
-        parts = [(snapshot.layout.segments, read_array(outputs_path(folder))), *_later(folder)]
+        # Mapped, so that only this code's columns are read.
+        saved = np.load(outputs_path(folder), mmap_mode="r", allow_pickle=False)
+        parts = [(snapshot.layout.segments, saved), *_later(folder)]
         segments = np.concatenate([ids for ids, _ in parts])
         values = np.concatenate([each[own] for _, each in parts], axis=2)
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
