@@ -116,6 +116,8 @@ def main(study, launched):
         view.go(Step.CODE)
         finish(view)
         keystrokes(view)
+    with watch.step("undo"):
+        view.undo()
     for suffix in ("csv", "xlsx"):
         target = study.with_suffix(f".{suffix}")
         QFileDialog.getSaveFileName = lambda *_, target=target: (str(target), "")
