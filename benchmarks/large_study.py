@@ -26,6 +26,7 @@ from labcoder.study.codings import labels
 from labcoder.study.documents import texts
 from labcoder.study.folder import open_study
 from labcoder.workflows.importing import store_batches
+from labcoder.workflows.protecting import keep_all
 from labcoder.workflows.sample_study import create_sample
 from labcoder.workflows.studies import create_study
 
@@ -54,6 +55,7 @@ def write_study(folder: Path, times: int) -> None:
     batch = Batch(tuple(documents), tuple(NewCode(c.name, c.kind, c.levels) for c in book))
     with create_study(folder, Language.ENGLISH) as study:
         store_batches(study, [batch])
+        keep_all(study)  # Or the export would wait for a review of names.
 
 
 def drive(study: Path) -> dict[str, list[float]]:
