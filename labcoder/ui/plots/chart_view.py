@@ -17,7 +17,7 @@ class ChartView(QWidget):
         """A compact view has its buttons below the caption instead of beside it."""
         super().__init__()
         self.chart: Chart | None = None
-        self._desk = desk
+        self._desk, self._across = desk, 3 if compact else 4
         self.canvas, self.table = Canvas(), TableView(f"Numbers of {name}")
         self.canvas.setAccessibleName(name)
         self._legend = QGridLayout()
@@ -54,7 +54,7 @@ class ChartView(QWidget):
             picture = label()
             picture.setPixmap(legend_picture(mark))
             entry = panel(row(picture, label(mark.label, wrap=False), None))
-            self._legend.addWidget(entry, index // 4, index % 4)
+            self._legend.addWidget(entry, *divmod(index, self._across))
 
     def _flip(self) -> None:
         self._stack.setCurrentIndex(int(self.numbers.isChecked()) if self.chart else 2)
