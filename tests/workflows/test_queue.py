@@ -104,8 +104,10 @@ def test_the_default_base_suits_the_language_and_the_computer(computer):
     english, german = Language
     assert (chosen("bert", english), chosen("bert", german)) == (
         "bert-base-uncased",
-        "bert-base-german-cased",
+        "gbert-base",
     )
+    papers = default_base(ModelKind.BERT, Recipe.PUBLISHED, german, computer)
+    assert papers == "google-bert/bert-base-german-cased"
     assert chosen("bert", english, memory=3 * 10**9) == "all-MiniLM-L6-v2"
     assert chosen("llama", english) == "Qwen2.5-0.5B-Instruct"
     assert chosen("llama", german, device=Device.CUDA) == "Qwen2.5-1.5B-Instruct"
