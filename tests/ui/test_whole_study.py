@@ -122,6 +122,7 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, ti
     user.fill(page.model.rate, "0,005")
     user.fill(page.model.epochs, "6")
     user.click(page.train)
+    user.qtbot.waitUntil(lambda: page.progress.busy, timeout=60_000)
     user.go(Step.CODE)
     code_sentences(user, 3)
     assert page.progress.busy
