@@ -19,7 +19,6 @@ from labcoder.figures import scoring
 from labcoder.formats.writing import write_table
 from labcoder.stats.evaluation import Part
 from labcoder.stats.scoring import Standing
-from labcoder.study.codebook import items
 from labcoder.study.folder import open_study
 from labcoder.study.scoring import scoring_words
 from labcoder.study.settings import settings as study_settings
@@ -29,6 +28,7 @@ from labcoder.workflows.adapting import Adapting, adapt_settings, plan_adaptatio
 from labcoder.workflows.attributes import find_attribute
 from labcoder.workflows.forecast import default_base
 from labcoder.workflows.hold_out import Look, note_look
+from labcoder.workflows.items import find_item
 from labcoder.workflows.name_guard import waiting_notice
 from labcoder.workflows.new_scores import expected_gain, new_scores, score_table
 from labcoder.workflows.outputs import evaluate
@@ -56,8 +56,7 @@ def adapt(
 ) -> None:
     """Adapt a BERT-like model to the students' writing, as a base for later trainings."""
     with open_study(study) as opened:
-        named = {own.name: own for own in items(opened).values()}
-        chosen = [named[find_name(name, named, "item")] for name in item or ()]
+        chosen = [find_item(opened, name) for name in item or ()]
         language = study_settings(opened).language
         base = base or default_base(ModelKind.BERT, Recipe.PUBLISHED, language, None)
         settings = replace(adapt_settings(base), epochs=epochs, seed=seed, device=device)

@@ -28,6 +28,14 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return candidate
 
 
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Each numbered if an earlier one is the same, as for a table's header."""
+    found: list[str] = []
+    for name in names:
+        found.append(unused_name(name, set(map(fold, found))))
+    return found
+
+
 def unnumbered(name: str) -> str:
     """Without the number that `unused_name` adds."""
     return re.sub(r" \(\d+\)$", "", name)

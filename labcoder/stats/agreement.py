@@ -56,13 +56,6 @@ def share_within(table: Ints, steps: int) -> float | None:
     return float(table[near].sum() / table.sum()) if table.any() else None
 
 
-def mean_quadratic_kappa(first: Ints, second: Ints, items: Ints, levels: int) -> float | None:
-    """The mean over items, since pooling them would give credit for easy and hard items."""
-    tables = (cross_table(first[items == i], second[items == i], levels) for i in np.unique(items))
-    values = [value for value in map(quadratic_kappa, tables) if value is not None]
-    return float(np.mean(values)) if values else None
-
-
 def kappa_interval(by_document: Ints, seed: int = 0) -> Interval | None:
     """A 95% interval for Cohen's kappa, from one cross table for each document.
 

@@ -11,7 +11,7 @@ from labcoder.domain.codes import UNREAD, Code, CodeKind, item_levels
 from labcoder.domain.codings import Coder
 from labcoder.domain.sampling import Round
 from labcoder.stats import agreement as kappa
-from labcoder.stats.metrics import human_band
+from labcoder.stats.metrics import human_band, mean_of
 from labcoder.stats.results import CodeAgreement, HumanBand, PairAgreement
 from labcoder.study import codebook, codings
 from labcoder.study.documents import layout
@@ -111,8 +111,7 @@ def code_agreement(study: Study, own: Shared) -> CodeAgreement:
             }
             pair = replace(pair, by_level=by_level)
         # The mean over items, since pooling them would give credit for easy and hard items.
-        qwks = [item.qwk for item in items if item.coders == names and item.qwk is not None]
-        pairs.append(replace(pair, qwk=float(np.mean(qwks)) if qwks else None))
+        pairs.append(replace(pair, qwk=mean_of(item.qwk for item in items if item.coders == names)))
     still_open = own.disputed & (codings.settled_labels(study, code) == UNREAD)
     return CodeAgreement(code, pairs, int(still_open.sum()))
 

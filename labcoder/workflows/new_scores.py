@@ -8,7 +8,7 @@ from labcoder.domain.arrays import Flags, Floats, Ints
 from labcoder.domain.codes import UNREAD, Code
 from labcoder.domain.codings import View
 from labcoder.domain.errors import UserError
-from labcoder.domain.names import fold, unused_name
+from labcoder.domain.names import distinct_names
 from labcoder.domain.runs import Run
 from labcoder.domain.scoring import NO_ITEM
 from labcoder.domain.tables import Cell, Table
@@ -122,10 +122,7 @@ def score_table(study: Study, run: Run, code: Code, share: float = 0) -> Table:
                 *(own[row] for own in values),
             ]
         )
-    unique: list[str] = []
-    for name in (*header, *names):
-        unique.append(unused_name(name, set(map(fold, unique))))
-    return Table(unique, rows)
+    return Table(distinct_names([*header, *names]), rows)
 
 
 def _as_cells(code: Code) -> list[Cell]:

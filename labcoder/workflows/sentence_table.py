@@ -10,7 +10,7 @@ import numpy as np
 from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import UNREAD, Code, CodeKind
 from labcoder.domain.codings import View
-from labcoder.domain.names import fold, unused_name
+from labcoder.domain.names import distinct_names, fold
 from labcoder.domain.tables import Cell, Table
 from labcoder.study import codebook, coders, codings, documents, samples
 from labcoder.study.runs import runs
@@ -68,8 +68,7 @@ def sentence_table(study: Study) -> Table:
     if placed := samples.placements(study):
         sides = {document: placement.side.value for document, placement in placed.items()}
         columns.append(("side", [sides.get(document) for document in rows.documents.tolist()]))
-    for name, _ in columns:
-        header.append(unused_name(name, set(map(fold, header))))
+    header = distinct_names([*header, *(name for name, _ in columns)])
     return Table(header, _Rows(study, [cells for _, cells in columns]))
 
 
