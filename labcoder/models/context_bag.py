@@ -1,6 +1,9 @@
 """The recommended bag of words: weighted words and pairs, read in context, and calibrated."""
 
+import hashlib
+import json
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -30,35 +33,46 @@ _NEVER = -10.0
 class _Saved:
     features: WordFeatures
     tuned: list[Tuned]
+    checked: tuple[str, ...] = ()
+    """Digests of the validation documents."""
 
 
 class ContextBag:
+    """Once tuned, it learns from the validation documents too. Those alone keep the outputs of the
+    draft that had not seen them, so that validation figures stay honest."""
+
     def __init__(self, settings: TrainSettings, language: Language) -> None:
         self._settings, self._language = settings, language
         self.tuned: list[Tuned] = []
         self._weights: list[Floats] = []
         """For each code: a row for each feature and the intercept, a column for each level."""
+        self._drafts: list[Floats] = []
+        self._checked: tuple[str, ...] = ()
 
     def fit(self, lesson: Lesson, on_step: OnStep, checkpoint: Path | None = None) -> None:
         training, validation = lesson.training, lesson.validation
         self._features = features = WordFeatures.learn(training.documents, self._language)
         taught, checked = features.matrix(training.documents), features.matrix(validation.documents)
         choices = {Switch.AUTO: (False, True), Switch.ON: (True,), Switch.OFF: (False,)}
-        self.tuned, self._weights, losses = [], [], []
+        self.tuned, self._weights, self._drafts, losses = [], [], [], []
+        self._checked = tuple(sorted(set(map(_digest, validation.documents))))
         for code, levels in enumerate(lesson.levels):
             own, labels = taught[training.read(code)], training.judged(code)[1]
             rows, candidates = validation.read(code), []
+            truth = validation.labels[rows, code]
             # The problems are too small to gain from threads, and they stall on a busy computer.
             with threadpool_limits(1):
                 for context in choices[self._settings.context]:
                     used = own if context else own[:, : features.alone]
                     weights = self._regress(used, labels, levels)
-                    scores = [_scores(checked[rows], weights)]
-                    tuned = Tuned.on(scores, validation.labels[rows, code], context)
+                    tuned = Tuned.on([_scores(checked[rows], weights)], truth, context)
                     candidates.append((tuned, weights))
-            tuned, weights = min(candidates, key=lambda pair: pair[0].calibration.loss)
+                tuned, draft = min(candidates, key=lambda pair: pair[0].calibration.loss)
+                both = sparse.vstack([own, checked[rows]], "csr")[:, : len(draft) - 1]
+                weights = self._regress(both, np.append(labels, truth), levels)
             self.tuned.append(tuned)
             self._weights.append(weights)
+            self._drafts.append(draft)
             logs = log_softmax(_scores(own, weights), axis=1)[np.arange(len(labels)), labels]
             losses.append(-logs.mean())
         on_step(1, float(np.mean(losses)))
@@ -66,7 +80,12 @@ class ContextBag:
     def scores(self, documents: Documents) -> list[Floats]:
         """For each code, uncalibrated: a row for each segment and a column for each level."""
         matrix = self._features.matrix(documents)
-        return [_scores(matrix, weights) for weights in self._weights]
+        scores, known = [_scores(matrix, weights) for weights in self._weights], set(self._checked)
+        checked = [_digest(document) in known for document in documents]
+        rows = np.flatnonzero(np.repeat(checked, list(map(len, documents))))
+        for own, draft in zip(scores, self._drafts, strict=False):
+            own[rows] = _scores(matrix[rows], draft)
+        return scores
 
     def predict(self, documents: Documents, on_progress: OnProgress) -> Floats:
         pairs = zip(self.tuned, self.scores(documents), strict=True)
@@ -80,15 +99,17 @@ class ContextBag:
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        (folder / "words.json").write_text(to_json(_Saved(self._features, self.tuned)), "utf-8")
-        weights = {str(code): own for code, own in enumerate(self._weights)}
-        save_file(weights, folder / "weights.safetensors")
+        saved = _Saved(self._features, self.tuned, self._checked)
+        (folder / "words.json").write_text(to_json(saved), "utf-8")
+        for name, each in (("weights", self._weights), ("drafts", self._drafts)):
+            by_code = {str(code): own for code, own in enumerate(each)}
+            save_file(by_code, folder / f"{name}.safetensors")
 
     def load(self, folder: Path) -> Self:
         saved = from_json(_Saved, (folder / "words.json").read_bytes())
-        weights = load_file(folder / "weights.safetensors")
-        self._features, self.tuned = saved.features, saved.tuned
-        self._weights = [weights[str(code)] for code in range(len(weights))]
+        self._features, self.tuned, self._checked = saved.features, saved.tuned, saved.checked
+        self._weights = _read(folder / "weights.safetensors")
+        self._drafts = _read(folder / "drafts.safetensors") if saved.checked else []
         return self
 
     def _regress(self, matrix: sparse.csr_matrix, labels: Ints, levels: int) -> Floats:
@@ -122,3 +143,12 @@ class ContextBag:
 
 def _scores(matrix: sparse.csr_matrix, weights: Floats) -> Floats:
     return np.asarray(matrix[:, : len(weights) - 1] @ weights[:-1] + weights[-1])
+
+
+def _digest(document: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(list(document)).encode()).hexdigest()[:16]
+
+
+def _read(path: Path) -> list[Floats]:
+    by_code = load_file(path)
+    return [by_code[str(code)] for code in range(len(by_code))]
