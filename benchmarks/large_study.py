@@ -52,6 +52,10 @@ def write_study(folder: Path, times: int) -> None:
             segments.append(NewSegment(f"{words[row]} ({number})", position // 5, labels=given))
         name = f"note {number}"
         documents.append(NewDocument(name, name, tuple(segments), {"lab": f"Lab {number % 5}"}))
+    folder.with_name("notes").mkdir(exist_ok=True)
+    for number in range(50):
+        text = " ".join([*rng.sample(words, 60), "Then Priya and Tobias swapped places."])
+        (folder.with_name("notes") / f"{number}.txt").write_text(text, "utf-8")
     batch = Batch(tuple(documents), tuple(NewCode(c.name, c.kind, c.levels) for c in book))
     with create_study(folder, Language.ENGLISH) as study:
         store_batches(study, [batch])

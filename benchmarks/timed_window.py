@@ -13,6 +13,7 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from labcoder.study.coders import coders
 from labcoder.ui.places import Step
 
 
@@ -79,6 +80,58 @@ def keystrokes(view):
         pause(5)
 
 
+def edit(watch, view):
+    """The steps after which the window reads part of the study again."""
+    study, session, text = view.study, view.desk.session, view.code.text
+
+    def search():
+        view.code.filters.search.setText("uncertainty")
+        view.code.filters.apply()
+
+    def rename():
+        view.codebook.name.setText("Another name")
+        view.codebook.name.textEdited.emit("")
+        view.codebook.wrap_up()
+
+    def draw():
+        view.documents.draw.click()
+        pause(0)
+        QApplication.activeModalWidget().ok.click()
+
+    from labcoder.ui.dialogs.study import switch_coder  # Not before the launch is timed.
+
+    other = next(coder for coder in coders(study).values() if coder != session.coder)
+    steps = {
+        "undo a label": (Step.CODE, view.undo),
+        "flag a sentence": (Step.CODE, lambda: QTest.keyClick(text, Qt.Key.Key_F)),
+        "join two sentences": (Step.CODE, lambda: QTest.keyClick(text, Qt.Key.Key_J)),
+        "undo that": (Step.CODE, view.undo),
+        "search the text": (Step.CODE, search),
+        "switch coder": (Step.CODE, lambda: switch_coder(view, study, other)),
+        "rename a code": (Step.CODEBOOK, rename),
+        "type an attribute": (Step.DOCUMENTS, lambda: type_into(view.documents.table, "Lab 9")),
+        "draw a sample": (Step.DOCUMENTS, draw),
+        "import 50 files": (Step.DOCUMENTS, lambda: view.documents.import_paths([notes(study)])),
+        "list possible names": (Step.DOCUMENTS, view.documents.names.button.click),
+    }
+    for name, (page, action) in steps.items():
+        view.go(page)
+        finish(view)
+        with watch.step(name):
+            action()
+            finish(view)
+    QApplication.activeModalWidget().reject()
+
+
+def type_into(table, value):
+    model = table.model()
+    model.setData(model.index(0, model.columnCount() - 1), value)
+
+
+def notes(study):
+    return study.folder.with_name("notes")
+
+
 def main(study, launched):
     app = QApplication()
     window = start(app, None)
@@ -116,8 +169,6 @@ def main(study, launched):
         view.go(Step.CODE)
         finish(view)
         keystrokes(view)
-    with watch.step("undo"):
-        view.undo()
     for suffix in ("csv", "xlsx"):
         target = study.with_suffix(f".{suffix}")
         QFileDialog.getSaveFileName = lambda *_, target=target: (str(target), "")
@@ -125,6 +176,7 @@ def main(study, launched):
             view.results.export_sentences()
             finish(view)
         assert target.exists()
+    edit(watch, view)
     with watch.step("close, with a backup"):
         window.close()
     print(json.dumps(watch.steps))

@@ -1,7 +1,7 @@
 """A job folder holds all that a training needs, and a run folder all that it gives."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -133,6 +133,16 @@ def job_path(folder: Path) -> Path:
 def write_job(folder: Path, job: object) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     job_path(folder).write_text(to_json(job), encoding="utf-8")
+
+
+def write_job_with(folder: Path, job: Job, documents: Iterable[JobDocument]) -> None:
+    """All at once, a large study's would stall the window and take several times its size."""
+    before, _, after = to_json(job).partition('"documents":[]')
+    folder.mkdir(parents=True, exist_ok=True)
+    with job_path(folder).open("w", encoding="utf-8") as file:
+        file.write(f'{before}"documents":[')
+        file.writelines("," * bool(n) + to_json(own) for n, own in enumerate(documents))
+        file.write(f"]{after}")
 
 
 def read_job(folder: Path) -> Job:

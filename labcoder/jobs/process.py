@@ -79,9 +79,10 @@ class Worker:
     def stop(self) -> None:
         if self._process.poll() is None:
             # On Windows a virtual environment's python is a launcher with the worker as its child.
-            with suppress(psutil.Error):
-                for child in psutil.Process(self.pid).children(recursive=True):
-                    child.kill()
+            if psutil.WINDOWS:
+                with suppress(psutil.Error):
+                    for child in psutil.Process(self.pid).children(recursive=True):
+                        child.kill()
             self._process.kill()
         self._reader.join()
 

@@ -13,11 +13,11 @@ from labcoder.domain.codings import Basis, Coder, Coding, StoredCoding, View
 from labcoder.study import codebook, sightings
 from labcoder.study.coders import primary_first
 from labcoder.study.documents import layout
+from labcoder.study.given import latest_labels
 from labcoder.study.store import Change, Study, cached, kept, new_id
 
 IMPORT = "import"
 """The name of the action that imports files."""
-_BASES = list(Basis)
 _COLUMNS = "id, segment, code, coder, level, revision, basis, stamp"
 _LIVE = "action NOT IN undone ORDER BY stamp, id"
 
@@ -45,6 +45,7 @@ def add_codings(study: Study, codings: Iterable[Coding], codes: Iterable[Code]) 
 def store_codings(study: Study, new: Sequence[StoredCoding]) -> None:
     """No label is stored as blind where its coder has been shown another's."""
     seen = sightings.bases(study, (c.segment for c in new))
+    study.note_relabelled(c.segment for c in new)
     study.append(
         "coding",
         _COLUMNS,
@@ -103,14 +104,7 @@ def coder_labels(study: Study, code: Code, coder: Coder, *, blind_only: bool = F
 
 def labels_made(study: Study, code: Code, coder: Coder, bases: Collection[Basis]) -> Ints:
     """Her latest of those made in some ways. A merged code has its parts' until she recodes it."""
-    key = ("labels", code.id, code.levels, coder.id)
-    rows, levels, made = kept(
-        study, Change.ALL & ~Change.RUNS, key, lambda: _given(study, code, coder)
-    )
-    wanted = np.isin(made, [_BASES.index(basis) for basis in bases]) & (rows >= 0)
-    own = np.full(len(layout(study)), UNREAD)
-    places, last = np.unique(rows[wanted][::-1], return_index=True)
-    own[places] = levels[wanted][::-1][last]
+    own = latest_labels(study, code, coder, bases)
     if parts := codebook.parts(study, code.id):
         each = np.array([labels_made(study, part, coder, bases) for part in parts])
         # Where a part is unread only a yes is known. It may train, but would bias a measurement.
@@ -154,7 +148,10 @@ def labels(study: Study, code: Code, view: View) -> Ints:
 def label_revisions(study: Study, code: Code, coder: Coder) -> Ints:
     """For each row, the revision under which she last coded it; today's where she has not."""
     sql = f"SELECT segment, revision FROM coding WHERE code = ? AND coder = ? AND {_LIVE}"
-    return _spread(study, dict(study.query(sql, code.id, coder.id)), code.revision)
+    return kept(
+        *(study, Change.SEGMENTS | Change.LABELS, ("revisions", code.id, code.revision, coder.id)),
+        lambda: _spread(study, dict(study.query(sql, code.id, coder.id)), code.revision),
+    )
 
 
 @cached(Change.ALL & ~Change.RUNS)
@@ -218,42 +215,14 @@ def _coded(study: Study, view: View) -> tuple[set[int], set[int]]:
     rows, every_code = layout(study), codebook.codes(study).values()
     read = np.array([labels(study, code, view) != UNREAD for code in every_code], bool)
     read = read.reshape(len(every_code), len(rows))
-    started = set(rows.documents[rows.counted & read.any(axis=0)].tolist())
-    return started, started - set(rows.documents[rows.counted & ~read.all(axis=0)].tolist())
+    started = rows.having(np.any(read, axis=0))
+    return started, started - rows.having(np.any(~read, axis=0))
 
 
 def _either(each: Ints, partly: bool) -> Ints:
     """Yes where any row says yes, and no where all say no."""
     yes, known = (each == YES).any(axis=0), (each != UNREAD).all(axis=0)
     return np.where(known | (yes & partly), np.where(yes, YES, NO), UNREAD)
-
-
-def _given(study: Study, code: Code, coder: Coder) -> tuple[Ints, Ints, Ints]:
-    """The row, level and basis of each of her labels for a code, oldest first."""
-
-    def number(column: str, among: Sequence[str]) -> str:
-        return (
-            f"CASE {column} {' '.join(f'WHEN ? THEN {n}' for n in range(len(among)))} ELSE -1 END"
-        )
-
-    # As text, since a row for each label would take most of a large study's time.
-    columns = (
-        "segment",
-        "stamp",
-        "id",
-        number("level", code.levels or [""]),
-        number("basis", _BASES),
-    )
-    (texts,) = study.query(
-        f"SELECT {', '.join(f'group_concat({column})' for column in columns)} FROM coding "
-        "WHERE code = ? AND coder = ? AND action NOT IN undone",
-        *(*(code.levels or [None]), *_BASES, code.id, coder.id),
-    )
-    segments, stamps, ids, levels, made = (np.fromstring(t or "", np.int64, sep=",") for t in texts)
-    order = np.argsort(stamps, kind="stable")
-    if not np.diff(stamps[order]).all():
-        order = np.lexsort((ids, stamps))
-    return layout(study).rows_of(segments[order]), levels[order], made[order]
 
 
 def _aligned(study: Study, code: Code, rows: list[Any]) -> Ints:

@@ -5,16 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from labcoder.domain.arrays import Flags, Ints, positions
 from labcoder.domain.documents import Document, Origin, Segment
 from labcoder.domain.imports import NewDocument, NewSegment
 from labcoder.domain.names import fold
 from labcoder.domain.sampling import Placement, Side
+from labcoder.domain.settings import StudySettings
 from labcoder.study.settings import settings
-from labcoder.study.store import Change, Study, cached, new_id
+from labcoder.study.store import Change, Study, cached, new_id, numbers, remembered
+
+T = TypeVar("T", bound=np.generic)
 
 # CROSS JOIN makes SQLite walk the two indexes instead of sorting every segment.
 _IN_READING_ORDER = """FROM live_document CROSS JOIN live_segment AS segment
@@ -42,9 +47,26 @@ class Layout:
 
     def within(self, documents: Iterable[int]) -> Flags:
         """The counted segments of some documents."""
-        starts = np.flatnonzero(np.diff(self.documents, prepend=-1))
-        chosen = positions(self.documents[starts], np.fromiter(documents, np.int64)) >= 0
-        return self.counted & np.repeat(chosen, np.diff(starts, append=len(self)))
+        return self.counted & self._for_each_row(self._places(documents) >= 0)
+
+    def having(self, rows: Flags) -> set[int]:
+        """The documents with a counted segment among some rows."""
+        has = np.logical_or.reduceat(self.counted & rows, self._starts)
+        return set(self.documents[self._starts[has]].tolist())
+
+    def places_in(self, documents: Iterable[int]) -> Ints:
+        """For each row, where its document stands among some, or -1."""
+        return self._for_each_row(self._places(documents))
+
+    def _places(self, documents: Iterable[int]) -> Ints:
+        return positions(self.documents[self._starts], np.fromiter(documents, np.int64))
+
+    def _for_each_row(self, by_document: NDArray[T]) -> NDArray[T]:
+        return np.repeat(by_document, np.diff(self._starts, append=len(self)))
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.flatnonzero(np.diff(self.documents, prepend=-1))
 
     @cached_property
     def _order(self) -> Ints:
@@ -53,7 +75,7 @@ class Layout:
     @cached_property
     def spans(self) -> dict[int, slice]:
         """Each document's rows."""
-        starts = np.flatnonzero(np.diff(self.documents, prepend=-1)).tolist()
+        starts = self._starts.tolist()
         ends = [*starts[1:], len(self)]
         return {int(self.documents[a]): slice(a, b) for a, b in zip(starts, ends, strict=False)}
 
@@ -71,45 +93,44 @@ def documents(study: Study) -> dict[int, Document]:
     }
 
 
-@cached(Change.DOCUMENTS | Change.SETTINGS)
 def layout(study: Study) -> Layout:
-    # A row for each segment would take most of the time that a large study needs to open.
+    rule = settings(study)
+    key = ("layout", rule.left_out, rule.left_out_texts)
+    return remembered(study, Change.SEGMENTS, key, lambda: _layout(study, rule))
+
+
+def _layout(study: Study, rule: StudySettings) -> Layout:
+    # As text: a row for each segment would take most of the time that a large study needs to open.
     runs = study.query(
         "SELECT id, (SELECT ifnull(group_concat(id), '') FROM (SELECT id FROM segment "
         "WHERE document = live_document.id ORDER BY position)) FROM live_document ORDER BY number"
     )
-    each = [np.fromstring(own, np.int64, sep=",") for _, own in runs]
+    each = [numbers(own) for _, own in runs]
     ids = np.concatenate([np.empty(0, np.int64), *each])
     owners = np.repeat(np.array([id_ for id_, _ in runs], np.int64), list(map(len, each)))
-
-    def numbers(sql: str, *values: object) -> Ints:
-        (text,) = study.query(sql, *values)[0]
-        return np.fromstring(text or "", np.int64, sep=",")
-
     # All that `live_segment` leaves out.
-    live = (
-        positions(
-            ids,
-            numbers(
-                "SELECT group_concat(id) FROM (SELECT id FROM segment WHERE action IN undone "
-                "UNION SELECT old FROM recut WHERE action NOT IN undone)"
-            ),
-        )
-        < 0
+    ((gone,),) = study.query(
+        "SELECT group_concat(id) FROM (SELECT id FROM segment WHERE action IN undone "
+        "UNION SELECT old FROM recut WHERE action NOT IN undone)"
     )
-    ids, owners, rule = ids[live], owners[live], settings(study)
-    left_out = numbers(
-        "SELECT group_concat(id) FROM segment WHERE origin IN (SELECT value FROM json_each(?)) "
-        "OR (? AND text IN (SELECT value FROM json_each(?)))",
+    live = positions(ids, numbers(gone)) < 0
+    ids, owners = ids[live], owners[live]
+    ((left_out, answers, items),) = study.query(
+        "SELECT group_concat(id) FILTER (WHERE origin IN (SELECT value FROM json_each(?)) "
+        "OR (? AND text IN (SELECT value FROM json_each(?)))), "
+        "group_concat(id) FILTER (WHERE item NOT NULL), group_concat(item) FROM segment",
         *(json.dumps(rule.left_out), bool(rule.left_out_texts), json.dumps(rule.left_out_texts)),
     )
-    answers = numbers("SELECT group_concat(id || ',' || item) FROM segment WHERE item NOT NULL")
-    items = np.append(answers[1::2], 0)[positions(ids, answers[::2])]
-    return Layout(ids, owners, items, positions(ids, left_out) < 0)
+    asked = np.append(numbers(items), 0)[positions(ids, numbers(answers))]
+    return Layout(ids, owners, asked, positions(ids, numbers(left_out)) < 0)
 
 
 def texts(study: Study) -> list[str]:
-    return [text for (text,) in study.query(f"SELECT text {_IN_READING_ORDER}")]
+    return study.column(f"SELECT text {_IN_READING_ORDER}")
+
+
+def document_texts(study: Study, document: int) -> dict[int, str]:
+    return dict(study.query("SELECT id, text FROM live_segment WHERE document = ?", document))
 
 
 def segments(study: Study, document: int | None = None) -> list[Segment]:

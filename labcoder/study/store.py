@@ -3,15 +3,18 @@
 import secrets
 import sqlite3
 import threading
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import Flag, auto
 from functools import wraps
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
+
+from labcoder.domain.arrays import Ints
 from labcoder.domain.errors import Damaged, UserError
 from labcoder.study.connection import vanished
 
@@ -35,7 +38,9 @@ _NEW_ACTION = """INSERT INTO action (name, time, coder) VALUES (?, ?, (
 class Change(Flag):
     """What an action touches, so that caches and views know when to refresh."""
 
-    DOCUMENTS = auto()
+    SEGMENTS = auto()
+    ATTRIBUTES = auto()
+    DOCUMENTS = SEGMENTS | ATTRIBUTES
     CODES = auto()
     CODERS = auto()
     LABELS = auto()
@@ -53,6 +58,17 @@ class Action:
     change: Change
     segment: int | None = None
     """Where a coder was, so that undo can take her back."""
+    relabelled: set[int] = field(default_factory=set, compare=False)
+    """The segments that got a coding, if it changed only labels."""
+
+
+@dataclass(frozen=True)
+class Mendable(Generic[T]):
+    """Cached codings. They outlive a change of labels alone, and then catch up with it."""
+
+    content: T
+    outdated: frozenset[int] = frozenset()
+    """The segments to read again."""
 
 
 def new_id() -> int:
@@ -100,6 +116,11 @@ class Study:
         with explained_errors(self.folder):
             return self.connection.execute(sql, values).fetchall()
 
+    def column(self, sql: str) -> list[Any]:
+        """Of a long result, whose rows would keep the garbage collector busy."""
+        with explained_errors(self.folder):
+            return [value for (value,) in self.connection.execute(sql)]
+
     def write(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement for each row, within an action or a transaction."""
         assert self.connection.in_transaction
@@ -111,6 +132,12 @@ class Study:
         marks = "?, " * len(columns.split(","))
         sql = f"INSERT INTO {table} ({columns}, action) VALUES ({marks}{self._action.seq})"
         self.write(sql, rows)
+
+    def note_relabelled(self, segments: Iterable[int]) -> None:
+        assert self._action
+        assert Change.LABELS in self._action.change
+        if self._action.change == Change.LABELS:
+            self._action.relabelled.update(segments)
 
     def remove(self, things: Iterable[int]) -> None:
         """Take documents, codes or runs out of the study."""
@@ -145,8 +172,8 @@ class Study:
                 self._action = action = Action(seq, name, change, segment)
                 yield
         finally:
+            self.forget(change, self._action.relabelled if self._action else ())
             self._action = None
-            self.forget(change)
         if undoable:
             self.redoable.clear()
             self.undoable.append(action)
@@ -193,13 +220,18 @@ class Study:
         with self.transaction():
             self.write("UPDATE action SET undone = ? WHERE seq = ?", [(undone, action.seq)])
         target.append(source.pop())
-        self.forget(action.change)
+        self.forget(action.change, action.relabelled)
         self.announce(action.change)
         return action
 
-    def forget(self, change: Change) -> None:
+    def forget(self, change: Change, relabelled: Collection[int] = ()) -> None:
         self.edition += 1
-        self.cache = {key: entry for key, entry in self.cache.items() if not entry[0] & change}
+        before, self.cache = self.cache, {}
+        for key, (until, value) in before.items():
+            if change == Change.LABELS and isinstance(value, Mendable):
+                self.cache[key] = (until, replace(value, outdated=value.outdated.union(relabelled)))
+            elif not until & change:
+                self.cache[key] = (until, value)
 
     def announce(self, change: Change) -> None:
         for listener in list(self.listeners):
@@ -212,24 +244,29 @@ def cached(until: Change) -> Callable[[Callable[[Study], T]], Callable[[Study], 
     def decorate(query: Callable[[Study], T]) -> Callable[[Study], T]:
         @wraps(query)
         def remembering(study: Study) -> T:
-            if query not in study.cache:
-                study.cache[query] = (until, query(study))
-            result: T = study.cache[query][1]
-            return result
+            return remembered(study, until, query, lambda: query(study))
 
         return remembering
 
     return decorate
 
 
-def kept(study: Study, until: Change, key: Hashable, query: Callable[[], T]) -> T:
-    """Like `cached`, for a query with arguments. Within a transaction it is always asked anew."""
-    if study.connection.in_transaction:
-        return query()
+def remembered(study: Study, until: Change, key: Hashable, query: Callable[[], T]) -> T:
+    """Like `cached`, for a query with arguments."""
     if key not in study.cache:
         study.cache[key] = (until, query())
     result: T = study.cache[key][1]
     return result
+
+
+def kept(study: Study, until: Change, key: Hashable, query: Callable[[], T]) -> T:
+    """Like `remembered`, but within a transaction it is always asked anew."""
+    return query() if study.connection.in_transaction else remembered(study, until, key, query)
+
+
+def numbers(joined: str | None) -> Ints:
+    """What `group_concat` gave."""
+    return np.fromstring(joined or "", np.int64, sep=",")
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from labcoder.ui.messages import later, warn
 from labcoder.ui.recent import show_in_place
 from labcoder.ui.window import PAGES, Window
 
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def prepare(app: QApplication) -> None:
@@ -33,7 +33,9 @@ def prepare(app: QApplication) -> None:
         # Or each thread would keep, for itself alone, the most memory that it ever needed.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)
-        libc.mallopt(_M_MMAP_THRESHOLD, 2**20)
+        # A large study's arrays are reused, since fresh pages cost more than the arithmetic.
+        libc.mallopt(_M_MMAP_THRESHOLD, 2**24)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
     # Qt asks for the interpreter many times to draw one frame, and each time waits this long for a
     # background thread to hand it over.
     sys.setswitchinterval(0.0005)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from labcoder.study.handouts import home_study
 from labcoder.study.runs import runs
-from labcoder.study.store import Action, Change
+from labcoder.study.store import Action, Change, Study
 from labcoder.ui.background import Background
 from labcoder.ui.desk import Desk, Menu, Step
 from labcoder.ui.dialogs import study as dialogs
@@ -25,7 +25,7 @@ from labcoder.ui.pages.results.page import ResultsPage
 from labcoder.ui.pages.train.page import TrainPage
 from labcoder.ui.rail import Rail
 from labcoder.ui.safekeeper import Safekeeper
-from labcoder.ui.waiting import breathe
+from labcoder.ui.waiting import breathe, wait_to_change
 from labcoder.ui.watcher import Watcher
 from labcoder.ui.widgets import column, row
 from labcoder.workflows.coding import CodingSession
@@ -86,11 +86,11 @@ class StudyView(QWidget):
 
     def undo(self) -> None:
         self.page.wrap_up()
-        self._show_turn("Undid", self.study.undo())
+        self._show_turn("Undid", wait_to_change(self, self.study, "Undoing", Study.undo))
 
     def redo(self) -> None:
         self.page.wrap_up()
-        self._show_turn("Redid", self.study.redo())
+        self._show_turn("Redid", wait_to_change(self, self.study, "Redoing", Study.redo))
 
     def edit_settings(self) -> None:
         dialogs.SettingsDialog(self, self.study).open()

@@ -26,7 +26,7 @@ class _Question:
 class Thinker(QObject):
     """One question at a time: a new one replaces the last, whose answer nobody waits for."""
 
-    patience: float | None = 0.03
+    patience: float | None = 0.015
     """Seconds for which `ask` waits, so that a quick answer does not flicker."""
     changed = Signal()
 

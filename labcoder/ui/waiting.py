@@ -7,7 +7,10 @@ from typing import TypeVar
 from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
+from labcoder.study.store import Study
+from labcoder.study.twins import Loan, Reading
 from labcoder.ui.widgets import Bar, column, label
+from labcoder.workflows.reading_ahead import read_ahead
 
 T = TypeVar("T")
 _QUIET_MILLISECONDS = 400
@@ -40,3 +43,26 @@ def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T:
     sign.hide()
     sign.deleteLater()
     return future.result()
+
+
+def wait_to_change(parent: QWidget, study: Study, title: str, work: Callable[[Study], T]) -> T:
+    """For a quick step after which much of a large study has to be read again."""
+    loan = Loan(study, title)
+
+    def on_twin() -> T:
+        result = work(loan.twin)
+        read_ahead(loan.twin)
+        return result
+
+    try:
+        return wait_for(parent, title, on_twin)
+    finally:
+        loan.end()
+
+
+def wait_to_read(parent: QWidget, study: Study, title: str, work: Callable[[Study], T]) -> T:
+    """The study keeps the caches that `work` fills."""
+    reading = Reading(study)
+    result = wait_for(parent, title, lambda: reading.read(work))
+    reading.keep()
+    return result

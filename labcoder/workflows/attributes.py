@@ -166,7 +166,7 @@ def set_attributes(study: Study, values: Mapping[int, Mapping[str, str]]) -> Non
         }
         for id_, own in values.items()
     }
-    with study.action("set attributes", Change.DOCUMENTS):
+    with study.action("set attributes", Change.ATTRIBUTES):
         rows, kept = layout(study), guesses.kept_words(study)
         store_attributes(study, spelled)
         doubts = [

@@ -89,10 +89,11 @@ def write_job_folder(
             waiting.parent.mkdir(parents=True, exist_ok=True)
             place_order(study, planned, elsewhere=True).rename(waiting)
             write_file(waiting / _WHERE, str(folder).encode())
-            job = job_for(study, _order_in(waiting), planned.snapshot, elsewhere=True)
+            job, texts = job_for(study, _order_in(waiting), planned.snapshot, elsewhere=True)
             # Without the path of this computer, which can hold the user's name.
             named = parcel.BASE if base else job.settings.base
-            folders.write_job(folder, replace(job, settings=replace(job.settings, base=named)))
+            portable = replace(job, settings=replace(job.settings, base=named))
+            folders.write_job_with(folder, portable, texts)
             _write_guides(folder, job, holdings(study, planned), base_note(study, planned.order))
             sealed = {f"{parcel.BASE}/{name}": digest for name, digest in copied.items()}
             sealed[folders.job_path(folder).name] = parcel.digest(folders.job_path(folder))

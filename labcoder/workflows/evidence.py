@@ -1,5 +1,6 @@
 """What lies behind a run's figures: its sentences, its words, and its learning curve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from labcoder.study.runs import run_folder
 from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.workflows.hold_out import Look, note_look
-from labcoder.workflows.orders import job_documents
+from labcoder.workflows.job_documents import JobDocuments
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.tasks import Task
 
@@ -92,9 +93,13 @@ def start_curve(study: Study, run: Run, code: Code) -> Task:
         run.language or settings(study).language,
         (folders.JobCode(code.name, len(found.levels)),),
         run.trials,
-        [each for each in job_documents(study, snapshot, run.trials) if each.labels],
+        [],
     )
-    return Task(study, "curve", job, _curve_path(study, run, code), lambda _: None)
+
+    def gather(copy: Study) -> tuple[folders.Job, Iterator[folders.JobDocument]]:
+        return job, JobDocuments(copy, snapshot, run.trials).taught()
+
+    return Task(study, "curve", gather, _curve_path(study, run, code), lambda _: None)
 
 
 def _curve_path(study: Study, run: Run, code: Code) -> Path:

@@ -196,12 +196,12 @@ def _workload(
     return Workload(epoch, amount(rows.within(trial.validation)), everything, prompt)
 
 
-@cached(Change.DOCUMENTS)
+@cached(Change.SEGMENTS)
 def _lengths(study: Study) -> Ints:
     return np.array([len(text) for text in documents.texts(study)], np.int64)
 
 
-@cached(Change.DOCUMENTS)
+@cached(Change.SEGMENTS)
 def _sample(study: Study) -> tuple[str, ...]:
     texts = documents.texts(study)
     return tuple(text[:2000] for text in texts[:: max(len(texts) // _SAMPLE, 1)])

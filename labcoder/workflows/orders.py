@@ -26,6 +26,7 @@ from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Change, Study
 from labcoder.workflows.bases import known_as, seen_rows, with_base_place
 from labcoder.workflows.forecast import Forecast, check_disk, forecast, within_memory
+from labcoder.workflows.job_documents import JobDocuments
 from labcoder.workflows.planning import Division, divide, split_trials
 from labcoder.workflows.prompts import PromptWriter, Wanted, prompt_choice
 from labcoder.workflows.snapshots import Snapshot
@@ -122,7 +123,9 @@ def plan(
     if adapted and settings.model.family:
         tested = [d for t in trials for d in t.test] if settings.folds else division.hold_out
         untested = _untested(snapshot, seen_rows(study, adapted), tested, adapted.name, notices)
-    taught = [snapshot.final[:, snapshot.layout.within(trial.training)] for trial in trials]
+    refits = settings.recommended and not (settings.model.family or settings.scorer)
+    learned = (trial.training + trial.validation * refits for trial in trials)
+    taught = [snapshot.final[:, snapshot.layout.within(own)] for own in learned]
     labelled = float(np.mean([(own != UNREAD).sum(axis=1) for own in taught]))
     shown = [len(own.examples) or DRAWN_EXAMPLES * few_shot for own in prompts.values()] or [0]
     if settings.epochs is None:
@@ -181,16 +184,17 @@ def place_order(study: Study, planned: Plan, elsewhere: bool = False) -> Path:
     return folder
 
 
-def job_for(study: Study, order: Order, snapshot: Snapshot, elsewhere: bool = False) -> folders.Job:
-    """With the labels as they were when the order was placed."""
-    taught = job_documents(study, snapshot, order.trials)
-    texts = [text for document in taught for text in document.texts]
+def job_for(
+    study: Study, order: Order, snapshot: Snapshot, elsewhere: bool = False
+) -> tuple[folders.Job, JobDocuments]:
+    """The job and its documents, with the labels as they were when the order was placed."""
+    taught = JobDocuments(study, snapshot, order.trials)
     codes = []
     for index, (id_, name) in enumerate(order.codes.items()):
         prompt = None
         if wanted := order.prompts.get(id_):
             rows = snapshot.layout.rows_of(np.array(wanted.examples, np.int64))
-            examples = tuple((texts[row], int(snapshot.final[index, row])) for row in rows)
+            examples = tuple((taught.text(row), int(snapshot.final[index, row])) for row in rows)
             prompt = Prompt(wanted.instruction, order.language, examples)
         levels = len(order.levels.get(id_, PRESENCE_LEVELS))
         codes.append(folders.JobCode(name, levels, prompt, order.questions.get(id_, {})))
@@ -198,38 +202,19 @@ def job_for(study: Study, order: Order, snapshot: Snapshot, elsewhere: bool = Fa
     if (tested & snapshot.layout.spans.keys()) - documents.documents(study).keys():
         raise UserError("Documents that this run is tested on have been removed. Train it anew.")
     settings = with_base_place(study, order.settings)
-    return folders.Job(
+    job = folders.Job(
         settings if elsewhere else with_base_folder(settings),
-        *(order.language, tuple(codes), order.trials, taught, order.forecast.fit_seconds),
+        *(order.language, tuple(codes), order.trials, [], order.forecast.fit_seconds),
         order.hold_out,
         protected_words(study) if settings.scorer else (),
     )
+    return job, taught
 
 
 def with_base_folder(settings: TrainSettings) -> TrainSettings:
     if not settings.model.family:
         return settings
     return replace(settings, base=str(catalogue.locate(settings.base)))
-
-
-def job_documents(
-    study: Study, snapshot: Snapshot, trials: Sequence[Trial]
-) -> list[folders.JobDocument]:
-    """One that has been removed since is blank, unless a model was to learn from it."""
-    rows = documents.layout(study).rows_of(snapshot.layout.segments)
-    taught = {d for trial in trials for d in (*trial.training, *trial.validation)}
-    if taught.intersection(snapshot.layout.documents[rows < 0].tolist()):
-        raise UserError("Documents that this run learns from have been removed. Train it anew.")
-    today, labels = [*documents.texts(study), ""], snapshot.final.T
-    return [
-        folders.JobDocument(
-            id_,
-            [today[row] for row in rows[span]],
-            labels[span].tolist() if id_ in taught else None,
-            snapshot.layout.items[span].tolist(),
-        )
-        for id_, span in snapshot.layout.spans.items()
-    ]
 
 
 def _trainable(

@@ -47,7 +47,7 @@ def waiting_documents(study: Study, coder: Coder, source: Round | Scope) -> list
         raise UserError(f"{coder.name} is not a coder of {source.name}.")
     rows, codes = layout(study), codebook.codes(study).values()
     unread = [codings.labels_made(study, code, coder, UNAIDED) == UNREAD for code in codes]
-    waiting = set(rows.documents[rows.counted & np.any(unread or [False], axis=0)].tolist())
+    waiting = rows.having(np.any(unread or [False], axis=0))
     if source in (Scope.SAMPLE, Scope.ALL):
         others = (own for own in handouts.handouts(study).values() if own.coder != coder.id)
         waiting -= {document for own in others for document in own.documents}

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from labcoder.domain.progress import OnProgress, ignore_progress
 from labcoder.study.documents import documents, layout, texts
 from labcoder.study.settings import settings
@@ -36,18 +38,24 @@ class Repeated:
 def repeated_texts(study: Study, on_progress: OnProgress = ignore_progress) -> list[Repeated]:
     """The most widespread first. Identical documents count once, and whole answers not at all."""
     rows, everyone, out = layout(study), documents(study), set(settings(study).left_out_texts)
-    sizes = {id_: span.stop - span.start for id_, span in rows.spans.items()}
+    every, fewest = texts(study), min(FEWEST, max(FEWEST_IN_SMALL_STUDY, len(everyone) // 2))
+    # Hashes sift the rare texts out first: a record for each would double a large study's memory.
+    hashes = np.empty(len(every), np.int64)
+    for row, text in enumerate(every):
+        if row % 5000 == 0:
+            on_progress(row / len(every))
+        hashes[row] = hash(_key(text))
+    distinct, times = np.unique(hashes, return_counts=True)
+    sifted = np.isin(hashes, [*distinct[times >= fewest], *(hash(_key(text)) for text in out)])
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     holders: dict[str, set[str]] = defaultdict(set)
-    eligible = (rows.counted & (rows.items == 0)).tolist()
-    for row, (owner, text) in enumerate(zip(rows.documents.tolist(), texts(study), strict=True)):
-        if row % 5000 == 0:
-            on_progress(row / len(rows))
-        if (eligible[row] and sizes[owner] > 1) or text in out:
-            key = "".join(re.findall(r"[^\W_]+|[<>=+−]", _NUMBERING.sub("", text.casefold())))
-            spellings[key][text] += 1
-            holders[key].add(everyone[owner].fingerprint)
-    fewest = min(FEWEST, max(FEWEST_IN_SMALL_STUDY, len(everyone) // 2))
+    eligible = rows.counted & (rows.items == 0)
+    for row in np.flatnonzero(sifted).tolist():
+        owner, text = int(rows.documents[row]), every[row]
+        span = rows.spans[owner]
+        if (eligible[row] and span.stop - span.start > 1) or text in out:
+            spellings[_key(text)][text] += 1
+            holders[_key(text)].add(everyone[owner].fingerprint)
     found = [
         Repeated(tuple(text for text, _ in own.most_common()), len(holders[key]), left_out)
         for key, own in spellings.items()
@@ -60,3 +68,7 @@ def leave_out(study: Study, chosen: Collection[Repeated]) -> None:
     """These, and no others, count nowhere from now on; also in documents that come later."""
     spellings = tuple(sorted(text for own in chosen for text in own.spellings))
     change_settings(study, replace(settings(study), left_out_texts=spellings))
+
+
+def _key(text: str) -> str:
+    return "".join(re.findall(r"[^\W_]+|[<>=+−]", _NUMBERING.sub("", text.casefold())))

@@ -8,11 +8,13 @@ import numpy as np
 
 from labcoder.domain.arrays import Flags, Ints, positions
 from labcoder.domain.codings import Coder
+from labcoder.domain.names import fold
 from labcoder.domain.sampling import Side
 from labcoder.study import codebook, codings, samples
-from labcoder.study.documents import Layout, layout
+from labcoder.study.documents import Layout, layout, texts
 from labcoder.study.handouts import home_study
-from labcoder.study.store import Change, Study, cached
+from labcoder.study.store import Change, Study, cached, kept
+from labcoder.workflows.revisions import outdated_labels
 
 
 class Scope(Enum):
@@ -60,8 +62,8 @@ class Route:
         self._rank = np.full(len(rows), -1)
         self._rank[order] = np.arange(len(order))
         self.stops = order if stops is None else order[stops[order]]
-        owners, self._owner = np.unique(rows.documents[order], return_inverse=True)
-        self._documents = len(owners)
+        self._owner = rows.places_in(rows.spans)[order]
+        self._documents = int(np.count_nonzero(np.bincount(self._owner)))
 
     def __contains__(self, row: int | None) -> bool:
         return row is not None and bool(self._rank[row] >= 0)
@@ -79,8 +81,8 @@ class Route:
 
     def progress(self, judged: Flags) -> tuple[int, int]:
         """Documents finished, and documents in all."""
-        left = np.bincount(self._owner[~judged[self.order]], minlength=self._documents)
-        return int((left == 0).sum()), self._documents
+        unfinished = np.count_nonzero(np.bincount(self._owner[~judged[self.order]]))
+        return self._documents - int(unfinished), self._documents
 
 
 def documents_in(study: Study, coder: Coder, scope: Scope) -> list[int]:
@@ -105,11 +107,36 @@ def scopes(study: Study, coder: Coder) -> list[Scope]:
 def coding_order(study: Study, documents: Sequence[int], item: int | None = None) -> Ints:
     """Document by document; answers item by item, so that one rubric stays in mind."""
     rows = layout(study)
-    places = positions(rows.documents, np.array(documents, np.int64))
+    places = rows.places_in(documents)
     wanted = rows.counted & (places >= 0)
     order = np.flatnonzero(wanted & (rows.items == item) if item else wanted)
     items = positions(rows.items[order], np.array(list(codebook.items(study)), np.int64))
-    return np.asarray(order[np.lexsort((places[order], items))])
+    return np.asarray(order[np.argsort(items * len(documents) + places[order], kind="stable")])
+
+
+def containing(study: Study, search: str) -> Flags:
+    """The rows whose text holds some words."""
+
+    def look() -> Flags:
+        return np.array([wanted in fold(text) for text in texts(study)], bool)
+
+    wanted = fold(search)
+    return (
+        kept(study, Change.SEGMENTS, ("search", wanted), look) if wanted else layout(study).counted
+    )
+
+
+def outdated(study: Study, coder: Coder) -> Flags:
+    """The rows that she coded under an older definition."""
+    each = [outdated_labels(study, code, coder) for code in codebook.codes(study).values()]
+    return np.asarray(np.any([np.zeros(len(layout(study)), bool), *each], axis=0))
+
+
+def read_for(study: Study, coder: Coder, chosen: Filter) -> None:
+    """Fill the caches with what is slow about a filter."""
+    containing(study, chosen.search)
+    if chosen.show is Show.OUTDATED:
+        outdated(study, coder)
 
 
 @cached(Change.SAMPLES | Change.DOCUMENTS)

@@ -38,7 +38,7 @@ def drawable(study: Study, by: Sequence[str]) -> dict[int, str]:
     ]
     rows = layout(study)
     taken = set(samples.sample(study)) | blindly_coded_documents(study)[1]
-    codable = set(rows.documents[rows.counted].tolist()) - taken
+    codable = rows.having(rows.counted) - taken
     free = [document for document in documents(study).values() if document.id in codable]
     strata = (stratum_of(document, by) for document in free)
     return dict(zip((document.id for document in free), one_spelling(strata), strict=True))

@@ -1,16 +1,14 @@
 """Work that a worker process does on a copy of the study's text."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent import futures
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
 from labcoder.domain.errors import UserError, explained_file_errors
-from labcoder.domain.records import to_json
 from labcoder.domain.runs import Device, Precision
-from labcoder.jobs.folders import AdaptJob, Job, job_path, write_job
+from labcoder.jobs.folders import AdaptJob, Job, JobDocument, write_job, write_job_with
 from labcoder.jobs.messages import Progress
 from labcoder.jobs.process import Worker
 from labcoder.models import catalogue
@@ -38,11 +36,11 @@ class Task:
         self,
         study: Study,
         kind: str,
-        job: Job | AdaptJob | Callable[[Study], Job],
+        job: Job | AdaptJob | Callable[[Study], tuple[Job, Iterable[JobDocument]]],
         target: Path,
         keep: Callable[[Path], object],
     ) -> None:
-        """A job that is slow to gather is given as a function, which gets a copy of the study."""
+        """A large job is given as a function from a copy of the study to it and its documents."""
         self.done = False
         self._keep, self._folder = keep, working_folder(study) / str(new_id())
 
@@ -50,7 +48,7 @@ class Task:
             with explained_file_errors(study.folder):
                 if callable(job):
                     with frozen_copy(study) as copy:
-                        _write_by_document(self._folder, job(copy))
+                        write_job_with(self._folder, *job(copy))
                 else:
                     write_job(self._folder, job)
             return Worker(kind, str(self._folder), str(target))
@@ -84,16 +82,6 @@ class Task:
         if not self._starting.exception():
             self.worker.stop()
         shutil.rmtree(self._folder, ignore_errors=True)
-
-
-def _write_by_document(folder: Path, job: Job) -> None:
-    """All at once, a large study's would stall the window and take several times its size."""
-    before, _, after = to_json(replace(job, documents=[])).partition('"documents":[]')
-    folder.mkdir(parents=True)
-    with job_path(folder).open("w", encoding="utf-8") as file:
-        file.write(f'{before}"documents":[')
-        file.writelines("," * bool(n) + to_json(own) for n, own in enumerate(job.documents))
-        file.write(f"]{after}")
 
 
 def start_download(name: str, token: str = "") -> Worker:

@@ -19,6 +19,7 @@ from labcoder.jobs import folders
 from labcoder.study import documents, runs
 from labcoder.study.settings import settings as study_settings
 from labcoder.study.store import Change, Study, new_id, now
+from labcoder.workflows.job_documents import JobDocuments
 from labcoder.workflows.orders import Order, job_for, with_base_folder
 from labcoder.workflows.outputs import later_folder, outputs
 from labcoder.workflows.runs import trained_codes
@@ -37,7 +38,7 @@ class Training(Task):
             study.limit_undo(to=Change.LABELS)
         super().__init__(study, "train", self._job, folder / "run", self._keep_run)
 
-    def _job(self, study: Study) -> folders.Job:
+    def _job(self, study: Study) -> tuple[folders.Job, JobDocuments]:
         try:
             snapshot = Snapshot.read(self._queued / "run")
         except (OSError, EOFError, zipfile.BadZipFile) as error:

@@ -7,14 +7,12 @@ import numpy as np
 from labcoder.domain.arrays import Flags, Ints
 from labcoder.domain.codes import NO, UNREAD, CodeKind, Item
 from labcoder.domain.codings import UNAIDED, NoteKind
-from labcoder.domain.names import fold
 from labcoder.study import codebook, codings, documents, samples
 from labcoder.study.coders import current_coder
 from labcoder.study.notes import live_notes
 from labcoder.study.recuts import successors
 from labcoder.study.settings import recall, remember
 from labcoder.study.store import Change, Study
-from labcoder.workflows.revisions import outdated_labels
 from labcoder.workflows.route import (
     Filter,
     Route,
@@ -23,7 +21,9 @@ from labcoder.workflows.route import (
     WorkQueue,
     blind_documents,
     coding_order,
+    containing,
     documents_in,
+    outdated,
 )
 
 
@@ -71,9 +71,7 @@ class Walk:
         order = coding_order(self.study, self.documents, new.item)
         if new.item and not len(order):
             return self.set_filter(replace(new, item=None))
-        matches = self._shown(new.show)
-        if wanted := fold(new.search):
-            matches &= np.array([wanted in fold(t) for t in documents.texts(self.study)], bool)
+        matches = self._shown(new.show) & containing(self.study, new.search)
         self.route = Route(self.layout, order, matches)
         if self.match_number is None and (self.matches or self.row not in self.route):
             self.row = _first(self.route.stops if self.matches else order)
@@ -203,8 +201,7 @@ class Walk:
             presence = [code.kind is CodeKind.PRESENCE for code in self.codes]
             return np.asarray((self.labels[:, presence] == NO).all(axis=1))
         if show is Show.OUTDATED:
-            each = [outdated_labels(self.study, code, self.coder) for code in self.codes]
-            return np.asarray(np.any([np.zeros(len(self.layout), bool), *each], axis=0))
+            return outdated(self.study, self.coder)
         if show in (Show.FLAGGED, Show.MEMO):
             wanted = (NoteKind.FLAG if show is Show.FLAGGED else NoteKind.MEMO, self.coder.id)
             return np.isin(self.layout.segments, [s for s, *key in self.notes if (*key,) == wanted])

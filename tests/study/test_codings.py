@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -59,3 +60,29 @@ def test_undone_codings_do_not_count_but_stay_as_history(study, code):
     assert codings.labels(study, code, View.FINAL).tolist() == [-1] * 5
     assert study.query("SELECT count(*) FROM coding") == [(7,)]
     assert study.redo() is None
+
+
+def test_labels_follow_any_run_of_coding_undo_and_redo(study, code):
+    rng, ids = random.Random(0), layout(study).segments.tolist()
+    coder = add_coder(study, "Third")
+    study.limit_undo()
+    done, undone = [], []
+    for _ in range(150):
+        step = rng.choice(["code", "code", "undo", "redo"])
+        if step == "code":
+            given = [
+                (n, rng.randrange(2), rng.choice(list(Basis))) for n in rng.sample(range(5), 2)
+            ]
+            made = [Coding(ids[n], code.id, coder.id, code.levels[x], how) for n, x, how in given]
+            with study.action("code", Change.LABELS):
+                codings.add_codings(study, made, [code])
+            done, undone = [*done, given], []
+        elif step == "undo" and study.undo():
+            undone.append(done.pop())
+        elif step == "redo" and study.redo():
+            done.append(undone.pop())
+        if rng.random() < 0.5:
+            bases = rng.sample(list(Basis), rng.randint(1, 3))
+            last = {n: level for given in done for n, level, how in given if how in bases}
+            found = codings.labels_made(study, code, coder, bases)
+            assert found.tolist() == [last.get(n, -1) for n in range(5)]

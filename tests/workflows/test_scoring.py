@@ -130,7 +130,7 @@ def test_a_word_can_be_kept_from_correction(study):
     assert (found.written, found.read, found.kept) == ("fliter", "filter", False)
     wording.keep_words(study, ["Fliter"])
     planned = plan(study, scorer(folds=5))
-    assert "fliter" in job_for(study, planned.order, planned.snapshot).kept_words
+    assert "fliter" in job_for(study, planned.order, planned.snapshot)[0].kept_words
     assert "the fliter" in documents.texts(study)
 
 

@@ -190,7 +190,7 @@ def test_no_prompt_holds_anything_from_the_hold_out(study, tiny_llama):
     for model in ("llama-prompted", "llama-few-shot"):
         own = planned(study, model, "published", tiny_llama, trials=5)
         assert "hold-out" in own.notices[0]
-        prompts.append(job_for(study, own.order, own.snapshot).codes[0].prompt)
+        prompts.append(job_for(study, own.order, own.snapshot)[0].codes[0].prompt)
     assert "Examples: “…”" in prompts[0].instruction
     assert prompts[1].examples == ((texts(study)[45], 1), (texts(study)[-1], 0))
     sources = layout(study).documents[[45, -1]].tolist()

@@ -1,6 +1,7 @@
 """Setting attributes from names, from a table, or by typing."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +13,7 @@ from labcoder.study.store import Study
 from labcoder.ui.dialogs.files import choose_files
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import Choice, button, label, row
 from labcoder.workflows import attributes
 
@@ -54,9 +56,11 @@ class AttributesDialog(FormDialog):
 
     def commit(self) -> None:
         if self.source.value == _TABLE:
-            attributes.set_attributes(self._study, self._from_table())
+            work = partial(attributes.set_attributes, values=self._from_table())
         else:
-            attributes.set_attribute(self._study, self.name.text(), self._one_attribute())
+            name, values = self.name.text(), self._one_attribute()
+            work = partial(attributes.set_attribute, name=name, values=values)
+        wait_to_change(self, self._study, "Setting attributes", work)
 
     def _one_attribute(self) -> Mapping[int, str]:
         if self.source.value == _TYPED:

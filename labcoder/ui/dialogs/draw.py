@@ -2,6 +2,7 @@
 
 import secrets
 from collections import Counter
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +14,7 @@ from labcoder.study.documents import document_attributes
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import Choice, label, number, row
 from labcoder.workflows.attributes import likely_grouping
 from labcoder.workflows.sampling import draw_sample, drawable
@@ -43,7 +45,8 @@ class DrawDialog(FormDialog):
         self._regroup()
 
     def commit(self) -> None:
-        draw = draw_sample(self._desk.study, self._by(), self.each.value(), self.seed.value())
+        work = partial(draw_sample, by=self._by(), each=self.each.value(), seed=self.seed.value())
+        draw = wait_to_change(self, self._desk.study, "Drawing the sample", work)
         self._desk.say(f"Drew {count(len(draw.drawn), 'document')}. They wait on the Code page.")
 
     def _by(self) -> list[str]:

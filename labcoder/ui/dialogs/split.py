@@ -1,6 +1,7 @@
-"""Choosing where a sentence is split in two."""
+"""Choosing where a sentence is split in two, and joining two."""
 
 import re
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
@@ -10,6 +11,7 @@ from labcoder.domain.documents import Segment
 from labcoder.domain.errors import UserError
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import disable, label, named
 from labcoder.workflows import recutting
 
@@ -47,7 +49,8 @@ class SplitDialog(FormDialog):
         self._show()
 
     def commit(self) -> None:
-        recutting.split(self._study, self._segment.id, self._offset())
+        work = partial(recutting.split, segment=self._segment.id, offset=self._offset())
+        wait_to_change(self, self._study, "Splitting the sentence", work)
 
     def _offset(self) -> int:
         """Qt counts an emoji as two."""
@@ -62,3 +65,7 @@ class SplitDialog(FormDialog):
         for shown, part in zip(self.parts, parts, strict=True):
             shown.setText(part if len(part) < 300 else f"{part[:140]} … {part[-140:]}")
         disable(self.ok, problem)
+
+
+def join(parent: QWidget, study: Study, segment: int) -> None:
+    wait_to_change(parent, study, "Joining the sentences", partial(recutting.join, segment=segment))

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from labcoder.domain.codings import Coder
 from labcoder.domain.documents import Language, Origin
 from labcoder.study.coders import coders, primary_first
 from labcoder.study.documents import document_attributes
@@ -13,6 +15,7 @@ from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.files import choose_folder
 from labcoder.ui.dialogs.form import FormDialog, NameDialog
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import Choice, button, column, label, row
 from labcoder.workflows import studies
 
@@ -86,7 +89,12 @@ class SettingsDialog(FormDialog):
             team_attribute=self.team.value,
             imported_at_random=self.at_random.isChecked(),
         )
-        studies.change_settings(self._study, new)
+        work = partial(studies.change_settings, new=new)
+        wait_to_change(self, self._study, "Applying the settings", work)
+
+
+def switch_coder(parent: QWidget, study: Study, coder: Coder) -> None:
+    wait_to_change(parent, study, "Switching coder", partial(studies.switch_coder, coder=coder))
 
 
 def add_coder(parent: QWidget, study: Study, then: Callable[[], object] = lambda: None) -> None:

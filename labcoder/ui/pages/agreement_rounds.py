@@ -7,13 +7,13 @@ from labcoder.study.codebook import codes
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.name_review import after_name_review
 from labcoder.ui.dialogs.packets import SendDialog, merge_files
+from labcoder.ui.dialogs.study import switch_coder
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import button, column, disable, label, row, tip
 from labcoder.workflows.coding import Filter, Scope
 from labcoder.workflows.reliability import ByRound
 from labcoder.workflows.rounds import Assignment, assignment_table
-from labcoder.workflows.studies import switch_coder
 
 _INTRO = (
     "In a round, two or more coders code the same documents without seeing each other’s labels. "
@@ -79,7 +79,7 @@ class Rounds(QWidget):
         own, session = self.chosen, self._desk.session
         assert own
         if own.coder != session.coder:
-            switch_coder(self._study, own.coder)
+            switch_coder(self, self._study, own.coder)
         session.set_filter(Filter(Scope.ROUNDS))
         if own.round.documents:
             session.go_to_document(own.round.documents[0])

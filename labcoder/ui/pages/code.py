@@ -13,8 +13,8 @@ from labcoder.study.handouts import home_study
 from labcoder.ui.desk import Desk, Step
 from labcoder.ui.dialogs.notes import SentenceNotes
 from labcoder.ui.dialogs.packets import send_back
-from labcoder.ui.dialogs.split import SplitDialog
-from labcoder.ui.dialogs.study import add_coder
+from labcoder.ui.dialogs.split import SplitDialog, join
+from labcoder.ui.dialogs.study import add_coder, switch_coder
 from labcoder.ui.messages import attempt, later
 from labcoder.ui.pages.code_filter import FilterBar
 from labcoder.ui.pages.code_help import HelpMenu
@@ -22,8 +22,6 @@ from labcoder.ui.pages.code_reader import Reader
 from labcoder.ui.pages.code_side import Side
 from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Choice, Notice, button, column, label, named, row
-from labcoder.workflows.recutting import join
-from labcoder.workflows.studies import switch_coder
 
 Key = Qt.Key
 _KEYS = "← → {unit}  ·  PgUp PgDn {group}  ·  N next uncoded  ·  {undo} undo  ·  {find} search"
@@ -225,13 +223,13 @@ class CodePage(Page):
         SplitDialog(self, self.study, self.reader.segment).open()
 
     def _join(self) -> None:
-        join(self.study, self._session.segment)
+        join(self, self.study, self._session.segment)
 
     def _switch_coder(self) -> None:
         if self.coder.value is None:
             add_coder(self, self.study, self.enter)
         elif self.coder.value != self._session.coder.id:
-            switch_coder(self.study, coders(self.study)[self.coder.value])
+            switch_coder(self, self.study, coders(self.study)[self.coder.value])
         self._resume()
 
     def _show_place(self) -> None:

@@ -1,6 +1,7 @@
 """The row above the text that chooses what to go through."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -8,9 +9,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from labcoder.domain.codes import UNREAD, YES, Code, CodeKind
 from labcoder.domain.phrases import count
 from labcoder.study.codebook import items
+from labcoder.ui.waiting import wait_to_read
 from labcoder.ui.widgets import Choice, button, label, named, panel, row
 from labcoder.workflows.coding import CodingSession, Filter, Show
-from labcoder.workflows.route import scopes
+from labcoder.workflows.route import read_for, scopes
 
 
 class FilterBar(QWidget):
@@ -39,7 +41,10 @@ class FilterBar(QWidget):
     def apply(self, done: bool = True) -> None:
         self._typing.stop()
         chosen = Filter(self.scope.value, self.shown.value, self.search.text(), self.item.value)
-        self._session.set_filter(chosen)
+        session = self._session
+        slow = partial(read_for, coder=session.coder, chosen=chosen)
+        wait_to_read(self, session.study, "Searching", slow)
+        session.set_filter(chosen)
         self._changed(done)
 
     def refresh(self) -> None:

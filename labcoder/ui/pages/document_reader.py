@@ -5,10 +5,9 @@ from PySide6.QtWidgets import QWidget
 from labcoder.domain.documents import Segment
 from labcoder.study.documents import segments
 from labcoder.study.store import Study
-from labcoder.ui.dialogs.split import SplitDialog
+from labcoder.ui.dialogs.split import SplitDialog, join
 from labcoder.ui.text_view import TextView
 from labcoder.ui.widgets import button, column, disable, label, row
-from labcoder.workflows import recutting
 
 
 class DocumentReader(QWidget):
@@ -48,4 +47,4 @@ class DocumentReader(QWidget):
         SplitDialog(self, self._study, self._segments[self._index or 0]).open()
 
     def _join(self) -> None:
-        recutting.join(self._study, self._segments[self._index or 0].id)
+        join(self, self._study, self._segments[self._index or 0].id)

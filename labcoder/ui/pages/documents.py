@@ -1,6 +1,7 @@
 """The Documents page: bring text in, describe it, and draw a sample."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from labcoder.ui.pages.document_import import start_import
 from labcoder.ui.pages.document_reader import DocumentReader
 from labcoder.ui.pages.page import Page
 from labcoder.ui.tables import Index, Role, TableModel, TableView
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import Notice, button, column, disable, label, panel, row
 from labcoder.workflows import erasing, importing
 from labcoder.workflows.attributes import set_attribute
@@ -225,9 +227,9 @@ class DocumentsPage(Page):
         self.reader.show_document(chosen[0] if chosen else None)
 
     def _edit(self, index: int, name: str, value: str) -> None:
-        values = {self._ids[index]: value}
+        work = partial(set_attribute, name=name, values={self._ids[index]: value})
         # Later, since storing refreshes the table whose editor is still closing.
-        later(self, lambda: set_attribute(self.study, name, values))
+        later(self, lambda: wait_to_change(self, self.study, "Storing", work))
 
     def _set_attributes(self) -> None:
         AttributesDialog(self, self.study, self._selected()).open()
@@ -246,4 +248,6 @@ class DocumentsPage(Page):
             "Remove",
             "Cancel",
         ):
-            importing.remove_documents(self.study, chosen)
+            wait_to_change(
+                self, self.study, "Removing", lambda twin: importing.remove_documents(twin, chosen)
+            )
