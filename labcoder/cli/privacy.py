@@ -61,7 +61,7 @@ def names(
     no_consent: Annotated[bool, Option("--no-consent", help="Drop the consent list.")] = False,
     search: Annotated[bool, Option("--search", help="Search all text again.")] = False,
     remove: Annotated[list[str] | None, Option(metavar="WORD", help="It is a name.")] = None,
-    keep: Annotated[list[str] | None, Option(metavar="WORD", help="It is no name.")] = None,
+    keep: Annotated[list[str] | None, Option(metavar="WORD", help="It is not a name.")] = None,
     remove_all: Annotated[bool, Option("--remove-all", help="All others are names.")] = False,
     keep_all: Annotated[bool, Option("--keep-all", help="No other is a name.")] = False,
     delete_runs: DeleteRuns = False,

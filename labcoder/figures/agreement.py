@@ -32,7 +32,7 @@ def pair_chart(code: Code, pair: PairAgreement, unit: str = "sentence") -> Chart
         [count_grid(code.name, pair.table, code.levels, first, second)],
         Table([first, second, f"{unit}s"], rows),
         f"How {first} and {second} coded the {count(pair.n, unit)} that both judged for "
-        f"{code.name}. They agree on the diagonal.",
+        f"{code.name}. They agree on the diagonal. Each cell is shaded by its share of its column.",
     )
 
 

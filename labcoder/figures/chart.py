@@ -102,15 +102,16 @@ class Cells:
     shades: Sequence[Sequence[float]]
     label: str = ""
 
-    def painted(self) -> list[tuple[int, int, str, str, str]]:
+    def painted(self, dark: bool = False) -> list[tuple[int, int, str, str, str]]:
         """x, y, text, fill and text colour of each cell."""
+        empty, full = ("#2E343C", "#1F74B8") if dark else ("#F0F6FB", "#005A96")
         return [
             (
                 column,
                 -row,
                 text,
-                blend("#F0F6FB", "#005A96", shade),
-                "#FFFFFF" if shade > 0.6 else "#111111",
+                blend(empty, full, shade),
+                "#FFFFFF" if dark or shade > 0.6 else "#111111",
             )
             for row, (texts, shades) in enumerate(zip(self.texts, self.shades, strict=True))
             for column, (text, shade) in enumerate(zip(texts, shades, strict=True))

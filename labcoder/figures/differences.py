@@ -34,8 +34,8 @@ def difference_verdict(result: RunPrevalence, contrasts: Sequence[Contrast]) -> 
     if own.dissenting:
         return f"{verdict} The answer is another under {_ids(own)}.{unchecked}"
     number = len(own.by_run)
-    models = {1: "the one model", 2: "both models"}.get(number, f"all {number} models")
-    return f"{verdict} That holds under {models} trained.{unchecked}"
+    models = "both models" if number == 2 else f"all {number} models"
+    return verdict + f" That holds under {models} trained." * (number > 1) + unchecked
 
 
 def differences_chart(result: RunPrevalence, contrasts: Sequence[Contrast]) -> Chart:

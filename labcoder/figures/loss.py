@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from labcoder.domain.runs import MAX_TRIALS
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.chart import Axis, Chart, Line, Mark, Panel, Points, series_colour
 
@@ -34,18 +33,15 @@ def loss_chart(losses: Losses) -> Chart:
         rows += [[code, trial, *point] for point in zip(x, y, strict=True)]
         top = max(top, *y)
     if one_step:
-        across = Axis(
-            "Trial", 0.5, MAX_TRIALS + 0.5, [(n, str(n)) for n in range(1, MAX_TRIALS + 1)]
-        )
-        caption = "How wrong each trial’s model still is on the sentences that it learned from."
+        last = max(trial for _, trial in losses)
+        across = Axis("Trial", 0.5, last + 0.5, [(n, str(n)) for n in range(1, last + 1)])
+        caption = "How wrong each trial’s model still is on the text that it learned from."
     else:
         reached = 100 * max(steps[-1][0] for steps in losses.values())
         across = Axis(
             "Share of the trial done (%)", 0, next(x for x in (2, 5, 20, 50, 100) if x >= reached)
         )
-        caption = (
-            "How wrong the model still is on the sentences that it learns from. It should fall."
-        )
+        caption = "How wrong the model still is on the text that it learns from. It should fall."
     panel = Panel("", across, Axis("Training loss", 0, 1.1 * top), marks)
     return Chart(
         "training loss", [panel], Table(["code", "trial", "percent done", "loss"], rows), caption

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _WORTH_HAVING = 0.02
 """A gain in kappa."""
+_WEAK_CODERS = 0.6
+"""Below this kappa, Landis and Koch call agreement moderate at best."""
 
 
 def good_enough(kappa: Bounded | None, band: HumanBand | None) -> str:
@@ -27,6 +29,11 @@ def good_enough(kappa: Bounded | None, band: HumanBand | None) -> str:
     size = f"kappa {kappa.value:.2f}" + (f", from {low:.2f} to {high:.2f}" if low < high else "")
     if human := band and band.metrics.get(Metric.KAPPA):
         coders = f"({size}; the coders reach {human.mean:.2f})."
+        if kappa.value >= human.mean - (human.sd or 0) and human.mean < _WEAK_CODERS:
+            return (
+                f"It is about as good as a second coder {coders} But the coders agree too little "
+                "to set a standard: sharpen the code’s definition first."
+            )
         if kappa.value >= human.mean - (human.sd or 0):
             return f"Yes, it agrees with a coder about as well as a second coder does {coders}"
         if high >= human.mean:

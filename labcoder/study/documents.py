@@ -41,6 +41,11 @@ class Layout:
     def __len__(self) -> int:
         return len(self.segments)
 
+    @cached_property
+    def unit(self) -> str:
+        """What its segments are called."""
+        return "answer" if self.items.any() else "sentence"
+
     def rows_of(self, segments: Ints) -> Ints:
         """-1 for a segment that is not in the study."""
         return positions(segments, self.segments, self._order)

@@ -23,6 +23,7 @@ class Desk(QObject):
     help_wanted = Signal(str)
     """With a page of the manual, such as "files.md#tables"."""
     said = Signal(str)
+    files_written = Signal()
     states_changed = Signal()
 
     def __init__(self, session: CodingSession, background: Background) -> None:
@@ -68,3 +69,4 @@ class Desk(QObject):
     def exported(self, folder: Path, what: str) -> None:
         self.export_folder = folder
         self.say(f"Exported {what} to {folder}.")
+        self.files_written.emit()

@@ -104,6 +104,9 @@ class StudyView(QWidget):
     def show_folder(self) -> None:
         QDesktopServices.openUrl(QUrl.fromLocalFile(self.study.folder))
 
+    def show_exports(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(self.desk.export_folder))
+
     def shut_down(self) -> None:
         """Stop all work, so that the study can be closed."""
         self.safekeeper.shut_down()

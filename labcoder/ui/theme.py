@@ -53,8 +53,12 @@ _ICON = "#77828F"
 """Reads on both themes, so icons need no repainting when the system switches."""
 
 
+def is_dark() -> bool:
+    return QApplication.palette().window().color().lightness() < 128
+
+
 def colours() -> Colours:
-    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+    return DARK if is_dark() else LIGHT
 
 
 def icon(name: str, colour: str = _ICON) -> QIcon:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -230,3 +231,12 @@ def _fill(box: Box, parts: Iterable[Part], grow: Part) -> Box:
         else:
             box.addWidget(part, int(part is grow))
     return box
+
+
+class Form(QFormLayout):
+    def addRow(self, *parts: Any) -> None:
+        super().addRow(*parts)
+        # Qt centres a name beside its field only up to 7/4 of the name's own height.
+        item = self.itemAt(self.rowCount() - 1, QFormLayout.ItemRole.LabelRole)
+        if name := item and item.widget():
+            name.setMinimumHeight(round(1.3 * name.sizeHint().height()))

@@ -25,6 +25,7 @@ from labcoder.ui.messages import confirm, inform, later
 from labcoder.ui.recent import note_opened, note_place
 from labcoder.ui.waiting import breathe, wait_for
 from labcoder.ui.welcome import Welcome
+from labcoder.ui.widgets import button
 from labcoder.workflows import safekeeping
 from labcoder.workflows.reading_ahead import read_ahead
 from labcoder.workflows.studies import open_for_coding, studies_folder
@@ -45,6 +46,12 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.resize(1280, 720)
         self.statusBar().setSizeGripEnabled(False)
+        self.show_files = button(
+            "Show the folder", lambda: self.view.show_exports() if self.view else None, role="link"
+        )
+        self.statusBar().addPermanentWidget(self.show_files)
+        self.statusBar().messageChanged.connect(self.show_files.hide)
+        self.show_files.hide()
         self._menus = Menus(self)
         self._show_welcome()
 
@@ -155,6 +162,7 @@ class Window(QMainWindow):
         self.statusBar().addPermanentWidget(view.desk.background)
         view.desk.background.hide()
         view.desk.said.connect(lambda text: self.statusBar().showMessage(text, 20_000))
+        view.desk.files_written.connect(self.show_files.show)
         view.desk.states_changed.connect(self._menus.update)
         view.desk.help_wanted.connect(self.show_help)
         self._menus.show_commands(view.desk.commands)

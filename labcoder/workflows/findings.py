@@ -24,6 +24,7 @@ from labcoder.formats.word_report import Block, Heading, Listing, Text
 from labcoder.stats.evaluation import Part
 from labcoder.stats.findings import RunPrevalence
 from labcoder.stats.resampling import metric_intervals
+from labcoder.study.documents import layout
 from labcoder.study.runs import runs
 from labcoder.study.store import Study
 from labcoder.workflows import report_tables as printed
@@ -33,7 +34,7 @@ from labcoder.workflows.methods_text import codebook_section, methods_section, r
 from labcoder.workflows.outputs import evaluate
 from labcoder.workflows.prevalence import MAX_PAIRS, answers_of, best_answer, contrasts, under_each
 from labcoder.workflows.questions import scores_answers
-from labcoder.workflows.reliability import item_table, reliability, reliability_table, unit_of
+from labcoder.workflows.reliability import item_table, reliability, reliability_table
 from labcoder.workflows.replication import replication_tables
 from labcoder.workflows.runs import latest_runs, run_notes, trained_codes
 from labcoder.workflows.sample_study import NOTICE, is_sample
@@ -66,7 +67,7 @@ def build_report(
         content += filter(None, [kappa_chart(agreements)])
         content += _team_agreement(study)
         content += [
-            pair_chart(a.code, pair, unit_of(study))
+            pair_chart(a.code, pair, layout(study).unit)
             for a in agreements
             for pair in a.pairs
             if pair.n

@@ -17,7 +17,6 @@ from labcoder.study.settings import settings
 from labcoder.study.store import Study
 from labcoder.workflows.agreement import agreement
 from labcoder.workflows.hold_out import hold_out_use
-from labcoder.workflows.reliability import unit_of
 from labcoder.workflows.scoring_methods import CRITERIA, REFERENCES, adapted_base, scorer_recipe
 
 _ALWAYS = (
@@ -85,7 +84,7 @@ def _data(study: Study) -> str:
     rows, left_out = layout(study), int((~layout(study).counted).sum())
     text = (
         f"The study holds {count(len(rows.spans), 'document')} with "
-        f"{count(int(rows.counted.sum()), unit_of(study))}, analysed with labcoder "
+        f"{count(int(rows.counted.sum()), rows.unit)}, analysed with labcoder "
         f"{labcoder.__version__}."
     )
     origins = " or a ".join(settings(study).left_out)
@@ -107,11 +106,11 @@ def _hand_coding(study: Study) -> str:
     for own in agreement(study):
         read = rows.counted & (codings.labels(study, own.code, View.FINAL) != UNREAD)
         pairs = [
-            f"{figure(pair.kappa)} on {count(pair.n, unit_of(study))}"
+            f"{figure(pair.kappa)} on {count(pair.n, layout(study).unit)}"
             for pair in own.pairs
             if pair.n
         ]
-        text = f"{own.code.name} was judged in {count(int(read.sum()), unit_of(study))}"
+        text = f"{own.code.name} was judged in {count(int(read.sum()), layout(study).unit)}"
         if not pairs:
             parts.append(f"{text}, none of them by two coders.")
             continue

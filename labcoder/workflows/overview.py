@@ -32,6 +32,5 @@ def document_table(study: Study, search: str = "") -> tuple[list[int], Table]:
         or wanted
         in fold(" ".join([document.name, files.get(id_, ""), *document.attributes.values()]))
     }
-    return list(found), Table(
-        [*FIXED_COLUMNS, *names, *[FILE_COLUMN] * bool(files)], list(found.values())
-    )
+    fixed = [name.replace("Sentence", rows.unit.title()) for name in FIXED_COLUMNS]
+    return list(found), Table([*fixed, *names, *[FILE_COLUMN] * bool(files)], list(found.values()))

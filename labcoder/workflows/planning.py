@@ -246,7 +246,8 @@ def _examples(
         if held < FEW_POSITIVES:
             warning = (
                 f"The hold-out has {count(held, 'sentence')} with “{code.name}”. With fewer than "
-                f"{FEW_POSITIVES} its figures are rough; cross-validation gives firmer ones."
+                f"{FEW_POSITIVES} its figures are rough. Cross-validation, an advanced setting, "
+                "gives firmer ones."
             )
     return Examples(code, counts, problem, warning, scored, asked)
 

@@ -146,6 +146,8 @@ class _Removal:
         if self._renamed:
             notices.append(f"Gave {count(len(self._renamed), 'document')} a neutral id.")
         summary = f"Removed names or contact details from {count(self._sentences, 'sentence')}."
+        if not self._sentences:
+            summary = "Nothing had to be removed. The lists also hold for every later import."
         return Erased(summary, tuple(notices))
 
     def _rename_files(self) -> None:

@@ -87,10 +87,6 @@ def by_round(study: Study) -> ByRound:
     return [(each, reliability(study, [each])) for each in samples.rounds(study)]
 
 
-def unit_of(study: Study) -> str:
-    return "answer" if layout(study).items.any() else "sentence"
-
-
 def shared_title(results: Sequence[Reliability]) -> str:
     return f"Shared {results[0].unit if results else 'sentence'}s"
 
@@ -136,7 +132,7 @@ def with_interval(own: Figure, percent: bool = False) -> str:
 def _reliability(study: Study, own: Shared) -> Reliability:
     twice, code = own.twice, own.code
     labels, owners = own.labels[:, twice], layout(study).documents[twice]
-    unit = unit_of(study)
+    unit = layout(study).unit
     taking_part = zip(own.coders, (labels != UNREAD).any(axis=1), strict=True)
     return Reliability(
         tuple(coder.name for coder, takes_part in taking_part if takes_part),

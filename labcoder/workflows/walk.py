@@ -223,12 +223,12 @@ class Walk:
         # After a split or join is undone, only the stored place is still there.
         places = [*successors(self.study, here or 0), recall(self.study, self._place_key) or 0]
         row = next((x for x in self.layout.rows_of(np.array(places)).tolist() if x >= 0), -1)
-        new, scope = False, self.filter.scope
+        new, scope, waiting = False, self.filter.scope, self.layout.within(mine) & ~self.judged()
         if before and before[0] == self.coder.id:
-            new = self._known[1] > before[1] or self._known[2] > before[2]
-            if new:
-                scope = Scope.ROUNDS if self._known[1] > before[1] else Scope.SAMPLE
-        elif (waiting := self.layout.within(mine) & ~self.judged()).any():
+            to_code = self._known[1] > before[1] and waiting.any()
+            if new := bool(to_code or self._known[2] > before[2]):
+                scope = Scope.ROUNDS if to_code else Scope.SAMPLE
+        elif waiting.any():
             new = row < 0 or self.layout.documents[row] not in self.layout.documents[waiting]
             scope = Scope.ROUNDS
         if self.queue and not new and self._follow_queue():

@@ -37,7 +37,7 @@ def test_the_highlight_stays_on_its_sentence_past_emoji_markup_and_tags(user, pa
         user.keys(keys)
     assert seen == TEXTS
     assert stored(page) == [[1, 1], [0, 1], [0, 0], [0, 0]]
-    assert page.notice.text() == "That was the last sentence here. All are coded."
+    assert page.notice.text().startswith("That was the last sentence here. All are coded. Next")
     user.press(Key.Key_Left)
     user.press(Key.Key_Left)
     user.keys("0")

@@ -34,6 +34,8 @@ def test_a_researcher_goes_from_importing_answers_to_exporting_scores(user, open
     ]
     rows[0]["answer"] += " A fliter."
     import_table(user, tmp_path / "scored.csv", rows)
+    assert view.documents.table.source.table.header[1] == "Answers"
+    assert not view.documents.reader.split.isVisible()
 
     page = user.go(Step.TRAIN)
     assert "tested in 5 folds" in page.summary.text()

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import docx
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices
 from sklearn.metrics import cohen_kappa_score
 
 from labcoder.domain.runs import Family, ModelKind
@@ -41,7 +44,9 @@ def drawn(view, kind):
     return [item for plot in view.canvas.plots for item in plot.items if isinstance(item, kind)]
 
 
-def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, tiny_bert):
+def test_a_researcher_goes_from_her_files_to_exported_figures(
+    user, tmp_path, tiny_bert, monkeypatch
+):
     # 1. A new study, its documents, their attributes, and a sample.
     user.click(user.window.welcome.new)
     dialog = user.dialog()
@@ -162,6 +167,10 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(user, tmp_path, ti
         user.will_pick(tmp_path / f"figure {kind}")
         user.submit(dialog)
         assert (tmp_path / f"figure {kind}.{kind.lower()}").read_bytes().startswith(start)
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    user.click(user.window.show_files)
+    assert [Path(url.toLocalFile()) for url in opened] == [tmp_path]
     assert read_sheet(tmp_path / "figure PDF-numbers.xlsx").cells("documents") == ["13", "12"] * 2
     for name in ("all.csv", "all.xlsx"):
         user.will_pick(tmp_path / name)

@@ -268,3 +268,12 @@ def test_a_known_name_is_not_stored_in_a_memo_a_reason_or_a_pasted_example(study
     )
     assert holders(study.folder, "meant it")
     assert not holders(study.folder, "zofia")
+
+
+def test_a_round_that_a_coder_has_coded_already_leaves_her_where_she_is(study):
+    fill(study, 6)
+    session = code_as(study, "First", Scope.ALL)
+    start_round(study, TEAM, 2, Source.SAMPLE, seed=1)
+    session.sync()
+    assert session.progress() == (6, 6)
+    assert sit_down(study, "Second").progress() == (0, 2)

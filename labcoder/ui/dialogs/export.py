@@ -1,5 +1,7 @@
 """Exporting a figure, with a preview of how it will print."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -9,6 +11,7 @@ from labcoder.figures.paper import DPI, LARGEST, SMALLEST, FileFormat, Size, Wid
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.files import choose_destination, may_replace
 from labcoder.ui.dialogs.form import FormDialog
+from labcoder.ui.waiting import wait_for
 from labcoder.ui.widgets import Choice, label, named, number, row
 from labcoder.workflows.reporting import (
     draw_figure,
@@ -69,6 +72,7 @@ class ExportDialog(FormDialog):
         self._show_preview()
 
     def accept(self) -> None:
+        self._timer.stop()
         suffix, numbers = f".{self.file_format.value}", self.numbers.value
         start = self._desk.export_folder / f"{file_stem(self._chart.name)}{suffix}"
         kinds = {suffix: self.file_format.currentText()}
@@ -81,7 +85,8 @@ class ExportDialog(FormDialog):
             super().accept()
 
     def commit(self) -> None:
-        written = export_figure(self._chart, self._path, self._size, self.numbers.value)
+        write = partial(export_figure, self._chart, self._path, self._size, self.numbers.value)
+        written = wait_for(self, "Writing the figure", write)
         self._desk.exported(self._path.parent, " and ".join(path.name for path in written))
 
     @property
@@ -105,8 +110,13 @@ class ExportDialog(FormDialog):
         self.wide.setValue(self.paper_width.value)
 
     def _show_preview(self) -> None:
-        picture, ratio = QPixmap(), self.devicePixelRatioF()
-        picture.loadFromData(draw_figure(self._chart, FileFormat.PNG, self._size))
+        picture, ratio, chart, size = QPixmap(), self.devicePixelRatioF(), self._chart, self._size
+        drawn, notes = wait_for(
+            self,
+            "Drawing the figure",
+            lambda: (draw_figure(chart, FileFormat.PNG, size), font_notes([chart])),
+        )
+        picture.loadFromData(drawn)
         wide = _PREVIEW[0] * min(self._size.width / Width.DOUBLE.size.width, 1)
         picture = picture.scaled(
             round(wide * ratio),
@@ -116,4 +126,4 @@ class ExportDialog(FormDialog):
         )
         picture.setDevicePixelRatio(ratio)
         self._preview.setPixmap(picture)
-        self.problem.say(*font_notes([self._chart]))
+        self.problem.say(*notes)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from labcoder.domain.errors import UserError
-from labcoder.ui.widgets import Notice, button, column, label
+from labcoder.ui.widgets import Form, Notice, button, column, label
 
 
 class FormDialog(QDialog):
@@ -14,7 +14,7 @@ class FormDialog(QDialog):
         super().__init__(parent.window())
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.form = QFormLayout()
+        self.form = Form()
         self.form.setSpacing(8)
         self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.problem = Notice()

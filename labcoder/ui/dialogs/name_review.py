@@ -77,7 +77,7 @@ class NameReviewDialog(FormDialog):
         self.remove = button(
             "It is a name (R)", lambda: self._decide(True), "account-remove-outline"
         )
-        self.keep = button("It is no name (K)", lambda: self._decide(False), "check")
+        self.keep = button("Not a name (K)", lambda: self._decide(False), "check")
         self.keep_rest = button("Keep all the rest", self._keep_rest, "check-all")
         for key, control in (("R", self.remove), ("K", self.keep)):
             control.setFocusPolicy(control.focusPolicy().TabFocus)

@@ -11,6 +11,7 @@ from labcoder.domain.tables import Table
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import Index, Role, TableModel, TableView
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import button, label, row
 from labcoder.workflows.repeated import Repeated, leave_out
 
@@ -56,7 +57,8 @@ class RepeatedDialog(FormDialog):
         self._tick("left_out" if any(own.left_out for own in found) else "suggested")
 
     def commit(self) -> None:
-        leave_out(self._study, [self._found[index] for index in self._ticks.ticked])
+        chosen = [self._found[index] for index in self._ticks.ticked]
+        wait_to_change(self, self._study, "Leaving them out", lambda twin: leave_out(twin, chosen))
 
     def _tick(self, which: str) -> None:
         self._ticks.ticked = {n for n, own in enumerate(self._found) if getattr(own, which, False)}

@@ -49,8 +49,11 @@ class Rounds(QWidget):
         return self._assignments[index] if 0 <= index < len(self._assignments) else None
 
     def show_rounds(self, assigned: list[Assignment], each: ByRound) -> None:
-        self._assignments = assigned
+        grown, self._assignments = len(assigned) > len(self._assignments), assigned
         self.table.show_table(assignment_table(self._assignments))
+        waiting = [n for n, own in enumerate(assigned) if own.done < len(own.round.documents)]
+        if grown and waiting:
+            self.table.selectRow(waiting[0])
         kappas = {
             code: [results[index].kappa for _, results in each]
             for index, code in enumerate(codes(self._study).values())

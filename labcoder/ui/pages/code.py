@@ -22,6 +22,7 @@ from labcoder.ui.pages.code_reader import Reader
 from labcoder.ui.pages.code_side import Side
 from labcoder.ui.pages.page import Page
 from labcoder.ui.widgets import Choice, Notice, button, column, label, named, row
+from labcoder.workflows.route import Scope
 
 Key = Qt.Key
 _KEYS = "← → {unit}  ·  PgUp PgDn {group}  ·  N next uncoded  ·  {undo} undo  ·  {find} search"
@@ -188,10 +189,20 @@ class CodePage(Page):
                 done, total = self._session.progress()
                 unit = "answer" if self._session.item else "sentence"
                 rest = "Press N for one that is not coded yet."
-                rest = "All are coded." if done == total else rest
+                if done == total:
+                    rest = f"All are coded. {self._what_next()}"
                 self.notice.say(f"That was the last {unit} here. {rest}")
 
         self._act(go_on)
+
+    def _what_next(self) -> str:
+        if self._is_packet:
+            return "Now send your labels back."
+        if self._session.queue:
+            return "Esc goes back to the documents."
+        if self._session.filter.scope is Scope.ROUNDS:
+            return "Agreement shows how the round went."
+        return "Next, check agreement with a colleague, or train a model."
 
     def _click(self, index: int) -> None:
         self._act(partial(self._session.go_to, self.reader.rows[index]))

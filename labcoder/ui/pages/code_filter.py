@@ -61,7 +61,7 @@ class FilterBar(QWidget):
                 for level in range(len(code.levels))
                 if (text := tag(code, level))
             ]
-            self._unit = "answer" if session.layout.items.any() else "sentence"
+            self._unit = session.layout.unit
             shown = ((show.value.replace("sentence", self._unit), show) for show in Show)
             self.shown.offer([*shown, *coded])
         own = session.filter

@@ -3,7 +3,7 @@
 from dataclasses import astuple, replace
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QStackedWidget
 
 from labcoder.domain.codes import COLOURS, KEYS, Code, CodeKind, Item, Wording
 from labcoder.domain.errors import UserError
@@ -16,7 +16,7 @@ from labcoder.ui.pages.codebook_item import PAUSE, ItemEntry, text_box
 from labcoder.ui.pages.codebook_list import EntryList
 from labcoder.ui.pages.codebook_upkeep import RetiredEntry, Upkeep
 from labcoder.ui.pages.page import Page
-from labcoder.ui.widgets import Choice, Notice, button, card, column, label, row, swatch
+from labcoder.ui.widgets import Choice, Form, Notice, button, card, column, label, row, swatch
 from labcoder.workflows.codebook import update_code
 
 
@@ -47,7 +47,7 @@ class CodebookPage(Page):
         self.key = Choice("Key", self._store).offer([*((k, k) for k in KEYS), ("None", "")])
         self.key.setMinimumContentsLength(3)
         self.problem = Notice()
-        self._form = QFormLayout()
+        self._form = Form()
         self._form.setSpacing(10)
         self._form.addRow(
             "Name",

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from labcoder.domain.codes import Item
 from labcoder.domain.errors import UserError
@@ -11,7 +11,7 @@ from labcoder.domain.phrases import count
 from labcoder.formats.scales import parse_scale
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.new_code import scale_box
-from labcoder.ui.widgets import Notice, button, card, column, disable, label, panel, row
+from labcoder.ui.widgets import Form, Notice, button, card, column, disable, label, panel, row
 from labcoder.workflows.items import answers_to, remove_item, save_item, scale_text
 
 PAUSE = 600
@@ -33,7 +33,7 @@ class ItemEntry(QWidget):
         self.task = text_box("The question, as the students saw it")
         self.rubric = text_box("What earns each level")
         self._about, self.problem = label(role="muted"), Notice()
-        form = QFormLayout()
+        form = Form()
         form.setSpacing(10)
         fields = {"Name": self.name, "Scale": self.scale, "Task": self.task, "Rubric": self.rubric}
         for title, field in fields.items():

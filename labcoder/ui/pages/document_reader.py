@@ -7,7 +7,7 @@ from labcoder.study.documents import segments
 from labcoder.study.store import Study
 from labcoder.ui.dialogs.split import SplitDialog, join
 from labcoder.ui.text_view import TextView
-from labcoder.ui.widgets import button, column, disable, label, row
+from labcoder.ui.widgets import button, column, disable, label, panel, row
 
 
 class DocumentReader(QWidget):
@@ -21,13 +21,15 @@ class DocumentReader(QWidget):
         self.split = button("Split…", self._split, "arrow-split-vertical")
         self.join = button("Join with the next", self._join, "arrow-collapse-horizontal")
         hint = label("¦ marks a split. Click a sentence to correct it.", "muted")
-        self.setLayout(column(self.text, row(hint, self.split, self.join, grow=hint)))
+        self._tools = panel(row(hint, self.split, self.join, grow=hint))
+        self.setLayout(column(self.text, self._tools, grow=self.text))
 
     def show_document(self, document: int | None) -> None:
         """Within one document, the chosen place and the scroll position stay."""
         same = bool(self._segments) and self._segments[0].document == document
         scroll = self.text.verticalScrollBar().value()
         self._segments = segments(self._study, document) if document else []
+        self._tools.setVisible(not all(segment.item for segment in self._segments))
         self.text.show_segments(self._segments, marked=True)
         self.text.verticalScrollBar().setValue(scroll if same else 0)
         stays = same and self._index is not None and self._index < len(self._segments)

@@ -45,6 +45,7 @@ class Prompt(QWidget):
     def __init__(self, action: str, then: Callable[[], object], role: str = "caution") -> None:
         super().__init__()
         self.notice, self.button = Notice(role), button(action, then)
+        self.button.setMinimumWidth(150)
         self.setLayout(row(self.notice, self.button, grow=self.notice))
         self.hide()
 
@@ -150,10 +151,10 @@ class DocumentsPage(Page):
         self._ids, table = listed
         self.table.show_table(table)
         rows, drawn = layout(self.study), len(sample(self.study))
-        total = f"{count(len(everyone), 'document')}, {count(int(rows.counted.sum()), 'sentence')}"
+        total = f"{count(len(everyone), 'document')}, {count(int(rows.counted.sum()), rows.unit)}"
         total += f", {drawn:,} in the sample." if drawn else "."
         if left_out := int((~rows.counted).sum()):
-            total += f" {left_out:,} more, shown in italics, do not count."
+            total += f" {left_out:,} more, in italics, do not count."
         self._total.setText(total)
         waits, marked = what_waits(self.study), erasing.marked_models(self.study)
         self.names.say(waits and f"{waits} No text is exported until then.")

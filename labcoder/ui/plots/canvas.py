@@ -25,6 +25,7 @@ from labcoder.figures.chart import (
     Points,
     Stroke,
     Whiskers,
+    blend,
 )
 from labcoder.ui import theme
 
@@ -222,7 +223,7 @@ def _items(mark: Mark) -> list[Any]:
             return [pg.InfiniteLine(mark.x, 90, bounds=(0.01, 0.99), **pens)]
         case Cells():
             items: list[Any] = []
-            for left, top, text, fill, ink in mark.painted():
+            for left, top, text, fill, ink in mark.painted(theme.is_dark()):
                 cell = QGraphicsRectItem(left - 0.49, top - 0.49, 0.98, 0.98)
                 cell.setBrush(QColor(fill))
                 cell.setPen(Qt.PenStyle.NoPen)
@@ -241,7 +242,9 @@ def _brushes(bars: Bars) -> tuple[QBrush, QBrush]:
 
 
 def _ink(colour: str) -> QColor:
-    return QColor(theme.colours().text if colour == INK else colour)
+    if colour == INK:
+        return QColor(theme.colours().text)
+    return QColor(blend(colour, "#FFFFFF", 0.25 * theme.is_dark()))
 
 
 def _faint(colour: str, alpha: int = 70) -> QColor:

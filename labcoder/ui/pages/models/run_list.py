@@ -1,6 +1,7 @@
 """All runs: what each took, and renaming, applying and deleting them."""
 
 from labcoder.domain.runs import Run
+from labcoder.domain.tables import Table
 from labcoder.figures.performance import resources_table
 from labcoder.study.runs import runs
 from labcoder.ui.desk import Desk
@@ -24,7 +25,10 @@ class RunList(Tab):
         self.setLayout(column(self.table, row(self.rename, self.apply, None, self.delete)))
 
     def redraw(self) -> None:
-        self.table.show_table(resources_table(runs(self.study)))
+        table = resources_table(runs(self.study))
+        self.table.show_table(
+            Table([name[0].upper() + name[1:] for name in table.header], table.rows)
+        )
 
     @property
     def _run(self) -> Run:

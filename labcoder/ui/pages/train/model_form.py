@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.runs import (
@@ -18,7 +18,7 @@ from labcoder.domain.runs import (
 )
 from labcoder.ui.pages.train.base_choice import BaseChoice
 from labcoder.ui.pages.train.scorer_form import ScorerForm
-from labcoder.ui.widgets import Choice, button, column, label, named, number, panel, row
+from labcoder.ui.widgets import Choice, Form, button, column, label, named, number, panel, row
 from labcoder.workflows.forecast import recipe_settings
 
 _ABOUT = {
@@ -71,7 +71,7 @@ class ModelForm(QWidget):
             for name in ("Epochs", "Batch size", "Learning rate")
         )
         self.device = Choice("Device", changed).offer((text, key) for key, text in _DEVICES.items())
-        self._form = QFormLayout()
+        self._form = Form()
         for field in (self.testing, self.seed, self.epochs, self.batch, self.rate, self.device):
             self._form.addRow(field.accessibleName(), field)
         for line in (self.epochs, self.batch, self.rate):
