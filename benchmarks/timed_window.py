@@ -5,6 +5,7 @@ import resource
 import sys
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from labcoder.ui.application import QApplication, QTimer, start  # isort: skip
@@ -78,6 +79,43 @@ def keystrokes(view):
     for key in [Qt.Key.Key_1, Qt.Key.Key_Space, Qt.Key.Key_Space] * 50:
         QTest.keyClick(view.code.text, key)
         pause(5)
+
+
+def browse(watch, view):
+    """The other tabs, and the dialogs that read the study."""
+    documents, agreement, models = view.documents, view.agreement, view.models
+    steps = [
+        (page, page.tabs.tabText(index), partial(page.tabs.setCurrentIndex, index))
+        for page in (agreement, models)
+        for index in range(1, page.tabs.count())
+        if page.tabs.isTabVisible(index) and page.tabs.widget(index) is not models.more
+    ]
+    steps += [
+        (models, "back to the closer look", partial(models.tabs.setCurrentWidget, models.closer)),
+        (models, "list a cell's sentences", partial(models.closer.sentences.show_cell, 0, 0)),
+        *((models, look.value, own.click) for look, own in models.closer.looks.buttons.items()),
+        (agreement, "back to settling", partial(agreement.tabs.setCurrentWidget, agreement.settle)),
+        (agreement, "show the disagreements", agreement.settle.look.click),
+        (agreement, "settle one", partial(QTest.keyClicks, agreement.settle.text, "1\r")),
+    ]
+    for page, button in (
+        *(
+            (documents, own)
+            for own in (documents.attributes, documents.protect, documents.withdraw)
+        ),
+        (agreement, agreement.start),
+        (view.results, view.results.groups),
+        (view.results, view.results.view.export),
+    ):
+        steps.append((page, button.text(), button.click))
+    for page, name, action in steps:
+        view.go(page.step)
+        finish(view)
+        with watch.step(f"{page.step.title}: {name}"[:34]):
+            action()
+            finish(view)
+        if dialog := QApplication.activeModalWidget():
+            dialog.reject()
 
 
 def edit(watch, view):
@@ -161,7 +199,7 @@ def main(study, launched):
         with watch.step(f"Results: {way.value}"):
             button.click()
             finish(view)
-    for index in (2, 3):
+    for index in (2, 3, 1):
         with watch.step(f"Results: {view.results.tabs.tabText(index)}"[:34]):
             view.results.tabs.setCurrentIndex(index)
             finish(view)
@@ -176,6 +214,7 @@ def main(study, launched):
             view.results.export_sentences()
             finish(view)
         assert target.exists()
+    browse(watch, view)
     edit(watch, view)
     with watch.step("close, with a backup"):
         window.close()

@@ -134,8 +134,9 @@ def texts(study: Study) -> list[str]:
     return study.column(f"SELECT text {_IN_READING_ORDER}")
 
 
-def document_texts(study: Study, document: int) -> dict[int, str]:
-    return dict(study.query("SELECT id, text FROM live_segment WHERE document = ?", document))
+def texts_of(study: Study, segments: Sequence[int]) -> dict[int, str]:
+    sql = "SELECT id, text FROM segment WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(study.query(sql, json.dumps(segments)))
 
 
 def segments(study: Study, document: int | None = None) -> list[Segment]:

@@ -19,9 +19,11 @@ def latest_labels(study: Study, code: Code, coder: Coder, bases: Collection[Basi
     """For each row of the layout, her latest of those made in some ways."""
     rows, levels, made = _given(study, code, coder)
     wanted = np.flatnonzero(np.array([basis in bases for basis in _BASES])[made])
-    last = np.full(len(layout(study)), -1)
-    np.maximum.at(last, rows[wanted], wanted)
-    return np.asarray(np.append(levels, UNREAD)[last])
+    own = np.full(len(layout(study)), UNREAD)
+    # First the place of each row's last label, then its level.
+    np.maximum.at(own, rows[wanted], wanted)
+    own[rows[wanted]] = levels[own[rows[wanted]]]
+    return own
 
 
 def _given(study: Study, code: Code, coder: Coder) -> Ints:

@@ -162,10 +162,6 @@ def erase_jobs(study: Study, documents: Collection[int] | None = None) -> list[s
     return notices
 
 
-def jobs_away(study: Study) -> int:
-    return len(list(_waiting(study)))
-
-
 def _away_folder(study: Study) -> Path:
     """Orders without text, as in the queue, each named by its ticket."""
     return study.folder / "runs" / ".away"

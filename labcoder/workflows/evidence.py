@@ -23,6 +23,7 @@ from labcoder.workflows.job_documents import JobDocuments
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.tasks import Task
 
+MOST_LISTED = 2000
 _CONTEXT = 2
 
 
@@ -36,19 +37,17 @@ class Sighting:
 
 
 def cell_sentences(study: Study, evaluation: Evaluation, truth: int, said: int) -> list[Sighting]:
-    """One cell of the confusion matrix, with the sentences that the model was surest of first."""
+    """Of one cell of the confusion matrix, those that the model was surest of."""
     if evaluation.part is Part.TEST:
         note_look(study, [evaluation.run], Look.SENTENCES)
     judged = evaluation.pooled
-    rows, texts = documents.layout(study), documents.texts(study)
-    present = rows.rows_of(judged.segments) >= 0
+    present = documents.layout(study).rows_of(judged.segments) >= 0
     own = judged.where((judged.truth == truth) & (judged.decisions == said) & present)
     shown = own.chances[:, 1 if own.levels == 2 else said]
-    at = rows.rows_of(own.segments)
-    return [
-        Sighting(int(own.segments[row]), int(own.documents[row]), texts[at[row]], float(shown[row]))
-        for row in np.argsort(-own.chances[:, said], kind="stable")
-    ]
+    order = np.argsort(-own.chances[:, said], kind="stable")[:MOST_LISTED]
+    ids, owners, values = (each[order].tolist() for each in (own.segments, own.documents, shown))
+    texts = documents.texts_of(study, ids)
+    return list(map(Sighting, ids, owners, map(texts.__getitem__, ids), values))
 
 
 def in_context(study: Study, sighting: Sighting) -> tuple[str, str]:

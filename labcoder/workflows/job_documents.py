@@ -19,10 +19,9 @@ class JobDocuments:
     def __init__(self, study: Study, snapshot: Snapshot, trials: Sequence[Trial]) -> None:
         self._study, self._rows, self._labels = study, snapshot.layout, snapshot.final.T
         self._taught = {d for trial in trials for d in (*trial.training, *trial.validation)}
-        gone = documents.layout(study).rows_of(self._rows.segments) < 0
+        self._gone = gone = documents.layout(study).rows_of(self._rows.segments) < 0
         if self._taught.intersection(self._rows.documents[gone].tolist()):
             raise UserError("Documents that this run learns from have been removed. Train it anew.")
-        self._present = documents.layout(study).spans
 
     def __iter__(self) -> Iterator[JobDocument]:
         return map(self._document, self._rows.spans)
@@ -36,10 +35,11 @@ class JobDocuments:
 
     def _document(self, id_: int) -> JobDocument:
         span = self._rows.spans[id_]
-        today = documents.document_texts(self._study, id_) if id_ in self._present else {}
+        segments = self._rows.segments[span]
+        today = documents.texts_of(self._study, segments[~self._gone[span]].tolist())
         return JobDocument(
             id_,
-            [today.get(segment, "") for segment in self._rows.segments[span].tolist()],
+            [today.get(segment, "") for segment in segments.tolist()],
             self._labels[span].tolist() if id_ in self._taught else None,
             self._rows.items[span].tolist(),
         )

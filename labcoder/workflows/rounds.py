@@ -56,7 +56,7 @@ def candidates(study: Study, source: Source) -> list[int]:
         return list(drawable(study, ()))
     chosen = {*samples.sample(study), *codings.blindly_coded_documents(study)[1]}
     used = {document for each in samples.rounds(study) for document in each.documents}
-    free = chosen.intersection(rows.documents[rows.counted].tolist()) - used
+    free = (chosen & rows.having(rows.counted)) - used
     free -= sighted_documents(study)
     return [document for document in rows.spans if document in free]
 
@@ -98,8 +98,7 @@ def assignments(study: Study) -> list[Assignment]:
         unread = [
             codings.labels_made(study, code, everyone[id_], UNAIDED) == UNREAD for code in codes
         ]
-        waiting = rows.counted & np.any(unread or [True], axis=0)
-        unfinished[id_] = set(rows.documents[waiting].tolist())
+        unfinished[id_] = rows.having(np.any(unread or [True], axis=0))
     sent = {(own.coder, d) for own in handouts(study).values() for d in own.documents}
     return [
         Assignment(

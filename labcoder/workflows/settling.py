@@ -1,7 +1,9 @@
 """Going through the coders' disagreements, and recording what was decided."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -57,6 +59,12 @@ class Settling:
             for coder, rows in (seen | ({self.reader.id: twice} if self.reader else {})).items():
                 self._seen += [(id_, code.id, coder) for id_ in self.layout.segments[rows].tolist()]
         self.disputes.sort(key=lambda dispute: dispute.row)
+
+    def on(self, study: Study) -> Self:
+        """The same disagreements, for another thread's twin of the study."""
+        moved = copy.copy(self)
+        moved._study = study
+        return moved
 
     @property
     def is_current(self) -> bool:

@@ -26,7 +26,7 @@ def view(study, opened):
 
 
 def place(canvas, x, y):
-    return canvas.mapFromScene(canvas.plots[0].vb.mapViewToScene(QPointF(x, y)))
+    return canvas.mapFromScene(canvas.plots[0].area.mapViewToScene(QPointF(x, y)))
 
 
 def test_the_three_questions_are_answered_on_validation_data(user, view):

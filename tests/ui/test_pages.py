@@ -44,7 +44,7 @@ def test_every_page_fits_a_small_screen_and_shows_names_as_plain_text(user, stud
     assert user.window.minimumSizeHint().height() <= 690
     labels = [label for label in view.findChildren(QLabel) if "<i>" in label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
-    assert "<i>a & b</i>" in view.results.view.canvas.plots[0].titleLabel.item.toPlainText()
+    assert "<i>a & b</i>" in view.results.view.canvas.plots[0].title.item.toPlainText()
 
 
 def test_a_bad_table_is_explained_in_the_dialog_and_imports_nothing(user, opened, tmp_path):

@@ -153,7 +153,7 @@ def test_a_researcher_goes_from_her_files_to_exported_figures(
     for way in Way:
         user.click(page.ways.buttons[way])
         assert drawn(page.view, pg.BarGraphItem)[-1].opts["y1"] == pytest.approx([1 / 3, 1 / 9])
-        assert page.view.canvas.plots[0].getAxis("left").autoSIPrefixScale == 1
+        assert page.view.canvas.plots[0].left.autoSIPrefixScale == 1
     assert [mark.label for mark in page.view.chart.legend] == [
         *("Bag of words", "BERT", "Statistical (± 1 SE)", "Systematic (correction)")
     ]

@@ -144,4 +144,4 @@ def test_erasing_a_document_reaches_the_jobs_that_hold_it(study, job):
     (notice,) = away.erase_jobs(study, [first])
     assert "has been erased there" in notice
     assert not any(b"longer than" in path.read_bytes() for path in job.iterdir())
-    assert away.jobs_away(study) == 0
+    assert not any((study.folder / "runs" / ".away").glob("*"))

@@ -13,7 +13,7 @@ from labcoder.study.store import Study
 from labcoder.ui.dialogs.files import choose_files
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
-from labcoder.ui.waiting import wait_to_change
+from labcoder.ui.waiting import wait_to_change, wait_to_read
 from labcoder.ui.widgets import Choice, button, label, row
 from labcoder.workflows import attributes
 
@@ -26,7 +26,7 @@ class AttributesDialog(FormDialog):
         intro = f"{intro} {attributes.lacking_names(study)}".strip()
         super().__init__(parent, "Set an attribute", intro, "Set")
         self._study, self._selected = study, selected
-        self._sources = attributes.name_sources(study)
+        self._sources = wait_to_read(parent, study, "Reading the names", attributes.name_sources)
         self._sheet: Sheet | None = None
         self.source = Choice("Take it from", self._choose)
         self.source.offer(

@@ -14,7 +14,7 @@ from labcoder.study.documents import document_attributes
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.form import FormDialog
 from labcoder.ui.tables import TableView
-from labcoder.ui.waiting import wait_to_change
+from labcoder.ui.waiting import wait_to_change, wait_to_read
 from labcoder.ui.widgets import Choice, label, number, row
 from labcoder.workflows.attributes import likely_grouping
 from labcoder.workflows.sampling import draw_sample, drawable
@@ -53,7 +53,8 @@ class DrawDialog(FormDialog):
         return list(dict.fromkeys(filter(None, (self.by.value, self.and_by.value))))
 
     def _regroup(self) -> None:
-        self._sizes = Counter(drawable(self._desk.study, self._by()).values())
+        work = partial(drawable, by=self._by())
+        self._sizes = Counter(wait_to_read(self, self._desk.study, "Counting", work).values())
         self._update()
 
     def _update(self) -> None:

@@ -10,6 +10,7 @@ from labcoder.domain.runs import MAX_SEED
 from labcoder.study.coders import coders
 from labcoder.ui.desk import Desk
 from labcoder.ui.dialogs.form import FormDialog
+from labcoder.ui.waiting import wait_to_change, wait_to_read
 from labcoder.ui.widgets import Choice, column, literal, number, row
 from labcoder.workflows.rounds import Source, candidates, start_round
 
@@ -36,7 +37,10 @@ class NewRoundDialog(FormDialog):
         self.other = self.add_line("And a new coder", hint="A name that is not listed")
         if len(self.coders) < 2:
             self.other.setFocus()
-        free = {source: len(candidates(desk.study, source)) for source in Source}
+        free = wait_to_read(
+            *(parent, desk.study, "Counting the documents"),
+            lambda twin: {source: len(candidates(twin, source)) for source in Source},
+        )
         self.source = Choice("Draw from")
         self.source.offer((f"{text} ({free[own]:,})", own) for own, text in _SOURCES.items())
         self.source.choose(Source.SAMPLE if free[Source.SAMPLE] else Source.NEW)
@@ -50,6 +54,8 @@ class NewRoundDialog(FormDialog):
         names = [name for name, box in self.coders.items() if box.isChecked()]
         names += [self.other.text()] if self.other.text().strip() else []
         choices = (self.size_.value(), self.source.value, self.seed.value())
-        new = start_round(self._desk.study, names, *choices)
+        new = wait_to_change(
+            self, self._desk.study, "Drawing", lambda twin: start_round(twin, names, *choices)
+        )
         self._desk.say(f"{new.name} has {count(len(new.documents), 'document')}.")
         self._then()

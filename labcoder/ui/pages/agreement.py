@@ -21,6 +21,9 @@ from labcoder.ui.widgets import Choice, button, column, named
 from labcoder.workflows.notes import read_notes
 from labcoder.workflows.reliability import ByRound, Reliability, by_round, reliability
 from labcoder.workflows.rounds import Assignment, assignments
+from labcoder.workflows.settling import Settling
+
+_Disputes = tuple[Settling, bool] | None
 
 
 class AgreementPage(Page):
@@ -95,8 +98,12 @@ class AgreementPage(Page):
             self.settle.refresh()
             return
 
-        def work(study: Study) -> tuple[list[Reliability], list[Assignment], ByRound]:
-            return reliability(study, chosen), assignments(study), by_round(study)
+        settling = self.tabs.currentWidget() is self.settle
+
+        def work(study: Study) -> tuple[list[Reliability], list[Assignment], ByRound, _Disputes]:
+            found = Settling(study, chosen) if settling else None
+            disputes = (found, found.is_open) if found else None
+            return reliability(study, chosen), assignments(study), by_round(study), disputes
 
         self.think(work, lambda found: self._show_tab(chosen, *found))
 
@@ -106,6 +113,7 @@ class AgreementPage(Page):
         results: list[Reliability],
         assigned: list[Assignment],
         each: ByRound,
+        disputes: _Disputes,
     ) -> None:
         compared = any(own.sentences for own in results)
         wanted = {
@@ -121,10 +129,12 @@ class AgreementPage(Page):
         current = self.tabs.currentWidget()
         if isinstance(current, Pairs | Together | ByItem):
             current.show_results(results)
-        elif current is self.settle:
-            self.settle.begin(chosen, assigned)
-        else:
+        elif current is self.rounds:
             self.rounds.show_rounds(assigned, each)
+        elif disputes:
+            self.settle.begin(chosen, assigned, *disputes)
+        else:
+            self.refresh()  # Hiding a tab has brought this one forward.
 
     def _turn(self) -> None:
         if not self._refreshing:

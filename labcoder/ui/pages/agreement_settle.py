@@ -19,6 +19,7 @@ from labcoder.ui.dialogs.notes import SentenceNotes
 from labcoder.ui.messages import attempt, later
 from labcoder.ui.pages.code_reader import Rubric
 from labcoder.ui.text_view import TextView
+from labcoder.ui.waiting import wait_to_change
 from labcoder.ui.widgets import button, clear, column, label, named, panel, row, scrolled
 from labcoder.workflows.coding import level_keys
 from labcoder.workflows.rounds import Assignment
@@ -61,8 +62,10 @@ class Settle(QStackedWidget):
     def is_under_way(self, rounds: list[Round]) -> bool:
         return bool(self.currentIndex() and self._rounds == rounds and self._work.is_current)
 
-    def begin(self, rounds: list[Round], assigned: list[Assignment]) -> None:
-        self._settling, self._rounds = Settling(self._study, rounds), rounds
+    def begin(
+        self, rounds: list[Round], assigned: list[Assignment], found: Settling, is_open: bool
+    ) -> None:
+        self._settling, self._rounds = found.on(self._study), rounds
         number = len(self._work.disputes)
         behind = "".join(
             f"\n{own.coder.name} has coded {own.done:,} of {len(own.round.documents):,} in "
@@ -80,8 +83,8 @@ class Settle(QStackedWidget):
         )
         self.look.setVisible(bool(number))
         self.setCurrentIndex(0)
-        if number and self._work.is_open:
-            self._open()
+        if number and is_open:
+            self._enter()
 
     def end(self) -> None:
         self.setCurrentIndex(0)
@@ -130,8 +133,11 @@ class Settle(QStackedWidget):
         return self._work.disputes[self._index]
 
     def _open(self) -> None:
-        self._work.open()
+        wait_to_change(self, self._study, "Opening", lambda twin: self._work.on(twin).open())
         self._desk.states_changed.emit()
+        self._enter()
+
+    def _enter(self) -> None:
         self._decisions = self._work.decisions()
         self.setCurrentIndex(1)
         self._go(self._decisions.index(None) if None in self._decisions else 0)

@@ -28,6 +28,7 @@ from labcoder.figures.chart import (
     blend,
 )
 from labcoder.ui import theme
+from labcoder.ui.plots.plot import Plot
 
 pg.setConfigOptions(antialias=True)
 _Style = Qt.BrushStyle
@@ -60,7 +61,7 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self.cuts_move = False
         self._panels: Sequence[Panel] = ()
         self.scene().sigMouseClicked.connect(self._clicked)
-        self.plots: list[Any] = []
+        self.plots: list[Plot] = []
         self._grid_width = 0
         self._named: list[tuple[Any, Axis]] = []
         self.setMinimumSize(200, 150)
@@ -75,40 +76,40 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         while len(self.plots) > len(panels):
             self.ci.removeItem(self.plots.pop())
         for index in range(len(self.plots), len(panels)):
-            self.plots.append(self.ci.addPlot(index // 3, index % 3, enableMenu=False))
-            # Only now: on an axis that has a label, this very call turns 0.25 into 250.
-            for side in ("bottom", "left"):
-                self.plots[-1].getAxis(side).enableAutoSIPrefix(False)
+            self.plots.append(Plot())
+            self.ci.addItem(self.plots[-1], *divmod(index, 3))
         # Equal wishes give equal widths, whatever the titles.
         for column in range(min(len(panels), 3)):
             self.ci.layout.setColumnPreferredWidth(column, 10_000)
         for plot, panel in zip(self.plots, panels, strict=True):
-            plot.clear()
             self._frame(plot, panel)
-            for mark in panel.marks:
-                for item in _items(mark):
-                    plot.addItem(item)
-                    if isinstance(mark, Cut) and self.cuts_move:
-                        item.setMovable(True)
-                        item.setCursor(Qt.CursorShape.SizeHorCursor)
-                        item.sigDragged.connect(self._dragged)
+            plot.show_items([item for mark in panel.marks for item in self._handled(mark)])
         self._fit_names()
+
+    def _handled(self, mark: Mark) -> list[Any]:
+        items = _items(mark)
+        for item in items if isinstance(mark, Cut) and self.cuts_move else ():
+            item.setMovable(True)
+            item.setCursor(Qt.CursorShape.SizeHorCursor)
+            item.sigDragged.connect(self._dragged)
+        return items
 
     def _dragged(self, line: Any) -> None:
         self.cut_moved.emit(line.value())
 
     def _clicked(self, event: Any) -> None:
         for index, (plot, panel) in enumerate(zip(self.plots, self._panels, strict=True)):
-            if panel.is_grid and plot.vb.sceneBoundingRect().contains(event.scenePos()):
-                point, last = plot.vb.mapSceneToView(event.scenePos()), len(panel.x.ticks or ()) - 1
+            if panel.is_grid and plot.area.sceneBoundingRect().contains(event.scenePos()):
+                point, last = (
+                    plot.area.mapSceneToView(event.scenePos()),
+                    len(panel.x.ticks or ()) - 1,
+                )
                 row, column = (min(max(round(at), 0), last) for at in (-point.y(), point.x()))
                 self.cell_clicked.emit(index, row, column)
 
-    def _frame(self, plot: Any, panel: Panel) -> None:
+    def _frame(self, plot: Plot, panel: Panel) -> None:
         colours = theme.colours()
-        plot.hideButtons()
-        plot.setMouseEnabled(False, False)
-        plot.setRange(
+        plot.area.setRange(
             xRange=(panel.x.low, panel.x.high), yRange=(panel.y.low, panel.y.high), padding=0
         )
         # pyqtgraph reads titles and axis labels as HTML.
@@ -116,20 +117,19 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if len(self._panels) > 2:
             # A panel is never narrower than its title, and would push the last one out of view.
             title, size = title.replace(": ", ":<br>"), "9pt"
-        plot.setTitle(title or None, color=colours.text, size=size)
-        for side, described in (("bottom", panel.x), ("left", panel.y)):
-            axis = plot.getAxis(side)
+        plot.show_title(title, colours.text, size)
+        for axis, described in ((plot.bottom, panel.x), (plot.left, panel.y)):
             axis.setPen(colours.surface if panel.is_grid else colours.muted)
             axis.setTextPen(colours.text)
             axis.setStyle(maxTickLevel=0, maxTextLevel=0, tickLength=4, hideOverlappingLabels=False)
             axis.setTickDensity(1.6)
             axis.setLabel(html.escape(described.label), color=colours.text)
             axis.setTicks(None)
-        plot.getAxis("bottom").setHeight(None)
+        plot.bottom.setHeight(None)
         if panel.y.ticks:
-            plot.getAxis("left").setTicks([[(y, textwrap.fill(t, 16)) for y, t in panel.y.ticks]])
+            plot.left.setTicks([[(y, textwrap.fill(t, 16)) for y, t in panel.y.ticks]])
         if panel.x.ticks:
-            self._named.append((plot.getAxis("bottom"), panel.x))
+            self._named.append((plot.bottom, panel.x))
         if panel.is_grid:
             self._grid_width += 240 + 130 * len(panel.x.ticks or ())
 

@@ -13,7 +13,7 @@ from labcoder.ui import theme
 from labcoder.ui.desk import Desk
 from labcoder.ui.tables import TableView
 from labcoder.ui.widgets import Choice, column, label, named
-from labcoder.workflows.evidence import Sighting, cell_sentences, in_context
+from labcoder.workflows.evidence import MOST_LISTED, Sighting, cell_sentences, in_context
 
 
 class SentenceList(QWidget):
@@ -27,7 +27,10 @@ class SentenceList(QWidget):
         self.context = named(QTextEdit(readOnly=True), "The sentence in context")
         self.context.setFixedHeight(130)
         self.table.selectionModel().currentRowChanged.connect(self._show_context)
-        self.setLayout(column(self.cell, self.hint, self.table, self.context, grow=self.table))
+        self.more = label(f"The {MOST_LISTED:,} that the model was surest of.", "muted")
+        self.more.hide()
+        parts = (self.cell, self.hint, self.table, self.more, self.context)
+        self.setLayout(column(*parts, grow=self.table))
 
     def offer(self, evaluation: Evaluation) -> None:
         """No cell is open at first, so that the hold-out is never browsed by accident."""
@@ -55,6 +58,7 @@ class SentenceList(QWidget):
         rows: list[list[Cell]] = [[own.output, own.text] for own in self._found]
         self.table.show_table(Table(["Output", self._noun.capitalize()], rows))
         self.table.selectRow(0)
+        self.more.setVisible(bool(cell and self._evaluation.pooled.table[cell] > MOST_LISTED))
         self._show_context()
 
     def _show_context(self) -> None:
