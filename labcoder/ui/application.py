@@ -38,7 +38,7 @@ def prepare(app: QApplication) -> None:
         libc.mallopt(_M_TRIM_THRESHOLD, 2**26)
     # Qt asks for the interpreter many times to draw one frame, and each time waits this long for a
     # background thread to hand it over.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.00005)
     # Python's own collector can strike on the background thread, or while Qt walks its widgets,
     # and deleting a discarded plot there crashes Qt. This one runs between events.
     gc.disable()

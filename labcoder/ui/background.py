@@ -14,6 +14,7 @@ from labcoder.domain.progress import OnProgress, seconds_left
 from labcoder.study.store import Study
 from labcoder.study.twins import Loan, frozen_copy
 from labcoder.ui.messages import attempt
+from labcoder.ui.waiting import breathe
 from labcoder.ui.widgets import Bar, button, label, row
 from labcoder.workflows.reading_ahead import read_ahead
 
@@ -118,4 +119,5 @@ class Background(QWidget):
         wanted = stored or not self._cancelled
         self._end_loan()
         if wanted:
+            breathe()
             then(future.result())

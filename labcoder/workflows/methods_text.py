@@ -29,6 +29,8 @@ _ALWAYS = (
     "Wilson, E. B. (1927). Probable inference, the law of succession, and statistical inference. "
     "Journal of the American Statistical Association, 22(158), 209–212.",
 )
+_NEVER_REFITTED = ("0.2.0", "0.3.0")
+"""The versions whose runs, still in studies, learned from their training documents alone."""
 _OF_FAMILY = {
     Family.BERT: "Devlin, J., Chang, M.-W., Lee, K., & Toutanova, K. (2019). BERT: Pre-training of "
     "deep bidirectional transformers for language understanding. NAACL-HLT, 4171–4186.",
@@ -203,6 +205,8 @@ def _decisions(run: Run) -> str:
             f"of {len(each)} fits of a code. Outputs were calibrated, and thresholds chosen for "
             "kappa, on validation data."
         )
+        if run.resources.versions.get("labcoder") not in _NEVER_REFITTED:
+            parts.append("The regression was then refitted on training and validation data.")
     elif run.settings.model is not ModelKind.FEW_SHOT:
         parts.append("The recipe’s threshold is 0.5.")
     for code, value in run.thresholds.items():

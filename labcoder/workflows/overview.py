@@ -1,5 +1,7 @@
 """The list of a study's documents."""
 
+import numpy as np
+
 from labcoder.domain.names import fold
 from labcoder.domain.tables import Cell, Table
 from labcoder.study.codings import coded_documents
@@ -17,11 +19,11 @@ def document_table(study: Study, search: str = "") -> tuple[list[int], Table]:
     rows, names, drawn = layout(study), document_attributes(study), set(sample(study))
     started, finished = coded_documents(study)
     files = {id_: link.source for id_, link in keys.key(study).files.items()}
-    wanted = fold(search)
+    wanted, before = fold(search), np.append(0, rows.counted.cumsum())
     found: dict[int, list[Cell]] = {
         id_: [
             document.name,
-            int(rows.counted[rows.spans[id_]].sum()),
+            int(before[rows.spans[id_].stop] - before[rows.spans[id_].start]),
             "yes" if id_ in drawn else "",
             "yes" if id_ in finished else "partly" if id_ in started else "",
             *(document.attributes.get(name, "") for name in names),

@@ -70,7 +70,7 @@ class Route:
 
     def number_of(self, row: int | None) -> int | None:
         """A row's place among the stops, from 1."""
-        found = np.flatnonzero(self.stops == row)
+        found = np.flatnonzero(self.stops == (-1 if row is None else row))
         return int(found[0]) + 1 if len(found) else None
 
     def beyond(self, row: int | None, direction: int, among: Ints | None = None) -> Ints:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.runs import Device, Precision
-from labcoder.jobs.folders import AdaptJob, Job, JobDocument, write_job, write_job_with
+from labcoder.jobs.folders import AdaptJob, Job, JobDocument, job_path, write_job, write_job_with
 from labcoder.jobs.messages import Progress
 from labcoder.jobs.process import Worker
 from labcoder.models import catalogue
@@ -30,7 +30,7 @@ class Work(Protocol):
 
 
 class Task:
-    """`keep` gets the job's folder once the worker has succeeded."""
+    """`keep` gets the job's folder, less the job itself, once the worker has succeeded."""
 
     def __init__(
         self,
@@ -55,6 +55,7 @@ class Task:
 
         self._pool = futures.ThreadPoolExecutor(1)
         self._starting = self._pool.submit(start)
+        self._ending: futures.Future[None] | None = None
 
     @property
     def worker(self) -> Worker:
@@ -65,7 +66,9 @@ class Task:
             return []
         try:
             news = self.worker.poll(wait)
-            if self.worker.done and not self.done:
+            if self.worker.done and not self._ending:
+                self._ending = self._pool.submit(self._end_worker)
+            if self._ending and not self.done and futures.wait([self._ending], wait).done:
                 with explained_file_errors(self._folder.parent.parent):
                     self._keep(self._folder)
                 self.done = True
@@ -82,6 +85,11 @@ class Task:
         if not self._starting.exception():
             self.worker.stop()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _end_worker(self) -> None:
+        """Freeing a large worker's memory and its job's file takes the system a while."""
+        self.worker.stop()
+        job_path(self._folder).unlink()
 
 
 def start_download(name: str, token: str = "") -> Worker:

@@ -22,6 +22,7 @@ from labcoder.study.scoring import adaptations
 from labcoder.workflows.codebook import find_code
 from labcoder.workflows.hold_out import hold_out_use
 from labcoder.workflows.merging import preview
+from labcoder.workflows.methods_text import methods_section
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.packets import open_packet
 from labcoder.workflows.runs import out_of_date, rename_run, trained_codes
@@ -103,6 +104,13 @@ def test_its_team_work_erasures_and_packets_still_hold(number, tmp_path):
         assert preview(study, source / "reply.labpacket").is_empty
         with open_study(open_packet(source / "work.labpacket", tmp_path / "laptop")) as theirs:
             assert {own.text for own in segments(theirs)} < {own.text for own in segments(study)}
+
+
+def test_a_report_claims_no_refit_for_a_run_that_had_none(tmp_path):
+    with open_study(copy_of(3, tmp_path)) as study:
+        methods = str(methods_section(study, runs(study)[:1], []))
+    assert "Outputs were calibrated" in methods
+    assert "refitted" not in methods
 
 
 def test_the_study_as_it_was_is_kept_when_it_is_upgraded(old):

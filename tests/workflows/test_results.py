@@ -207,6 +207,7 @@ def test_the_report_says_what_was_run_and_its_numbers_can_be_recomputed(study, t
     for fact in (
         "100 documents with 1,200 sentences",
         "seed 41",
+        "refitted on training and validation data",
         "1 was scored on the hold-out",
         "scikit-learn 1.",
     ):

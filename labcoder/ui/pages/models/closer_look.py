@@ -1,6 +1,7 @@
 """The evidence in detail: mistakes, threshold, curves, correction and words."""
 
 from enum import Enum
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QStackedWidget
@@ -15,6 +16,7 @@ from labcoder.ui.pages.models.sentence_list import SentenceList
 from labcoder.ui.pages.run_chooser import MeasureChoice
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import wait_to_read
 from labcoder.ui.widgets import Choice, Switches, button, column, named, panel, row
 from labcoder.workflows.evidence import word_weights
 from labcoder.workflows.runs import set_threshold
@@ -87,7 +89,9 @@ class CloserLook(Tab):
             self.view.show_chart(None, "Only a bag of words has a weight for each word.")
         else:
             level = own.levels.index(measure.level or "")
-            self.words.show_table(words_table(word_weights(self.study, own.run, code, level)))
+            read = partial(word_weights, run=own.run, code=code, level=level)
+            weights = wait_to_read(self, self.study, "Reading the weights", read)
+            self.words.show_table(words_table(weights))
             self.answer.say(
                 "The words of a sentence that move its output most, as the mean over trials. "
                 "INT and DEC stand for whole and decimal numbers, and ^ for a sentence’s start."

@@ -14,6 +14,7 @@ from labcoder.ui.desk import Desk, Step
 from labcoder.ui.messages import confirm
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import wait_for
 from labcoder.ui.widgets import Bar, Notice, button, card, column, label, panel, row
 from labcoder.workflows.queue import Entry, Queue
 
@@ -69,7 +70,8 @@ class QueuePanel(QWidget):
         self._begin()
 
     def stop(self) -> None:
-        self.queue.stop()
+        self._timer.stop()
+        wait_for(self, "Pausing", self.queue.stop)
         self._end()
 
     def forget_erased(self) -> None:
