@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -38,13 +39,15 @@ def write_file(path: Path, content: bytes, private: bool = False) -> None:
 
 @contextmanager
 def _replacing(path: Path, private: bool = False) -> Iterator[Path]:
-    """An older file is replaced only once the new one is whole."""
+    """An older file is replaced only once the new one is whole, and on the disk."""
     partial = path.with_name(f".{path.name}.partial")
     with explained_file_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.touch(0o600 if private else 0o666)
             yield partial
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from labcoder.ui.desk import Desk, Step
 from labcoder.ui.messages import confirm
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
-from labcoder.ui.waiting import wait_for
+from labcoder.ui.waiting import breathe, wait_for
 from labcoder.ui.widgets import Bar, Notice, button, card, column, label, panel, row
 from labcoder.workflows.queue import Entry, Queue
 
@@ -110,6 +110,7 @@ class QueuePanel(QWidget):
         if self._desk.study.lent_to:
             return
         news = self.queue.poll()
+        breathe()
         if self.queue.current and self.queue.current is not self._watched:
             self._watched, self._progress = self.queue.current, Progress("Getting ready", 0)
             self._losses.clear()
