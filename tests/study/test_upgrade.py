@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from labcoder.domain.errors import UserError
+from labcoder.domain.questions import Grouping
 from labcoder.formats.writing import write_table
 from labcoder.study import upgrade
 from labcoder.study.backups import Occasion, backups
@@ -20,9 +21,9 @@ from labcoder.study.runs import runs
 from labcoder.study.samples import draws, rounds
 from labcoder.study.scoring import adaptations
 from labcoder.workflows.codebook import find_code
+from labcoder.workflows.findings import build_report
 from labcoder.workflows.hold_out import hold_out_use
 from labcoder.workflows.merging import preview
-from labcoder.workflows.methods_text import methods_section
 from labcoder.workflows.outputs import outputs
 from labcoder.workflows.packets import open_packet
 from labcoder.workflows.runs import out_of_date, rename_run, trained_codes
@@ -108,7 +109,7 @@ def test_its_team_work_erasures_and_packets_still_hold(number, tmp_path):
 
 def test_a_report_claims_no_refit_for_a_run_that_had_none(tmp_path):
     with open_study(copy_of(3, tmp_path)) as study:
-        methods = str(methods_section(study, runs(study)[:1], []))
+        methods = str(build_report(study, runs(study)[:1], Grouping()))
     assert "Outputs were calibrated" in methods
     assert "refitted" not in methods
 
