@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 
 from labcoder.study.documents import documents, layout, segments, texts
@@ -47,15 +48,23 @@ def test_from_a_roster_through_the_review_to_an_export_without_names(user, opene
     assert not page.names.isVisible()
 
 
-def test_withdrawing_offers_to_delete_the_runs_that_learned(user, study, opened):
+@pytest.mark.parametrize("key", [Qt.Key.Key_Return, Qt.Key.Key_Space])
+def test_withdrawing_offers_to_delete_runs_and_no_stray_key_erases(user, study, opened, key):
     sides = ["train"] * 6 + ["validation"] * 2 + ["test"] * 2
     import_rows(study, [r | {"split": sides[int(r["document"][5:])]} for r in coded_rows(10)])
     train(study, trials=1)
     page = opened().documents
     user.click(page.withdraw)
+    user.dialog()
+    user.press(key)
+    user.wait()
+    assert len(documents(page.study)) == 10
+    user.click(page.withdraw)
     user.submit(user.dialog())
     user.wait()
-    user.click(user.dialog().cancel)
+    user.dialog()
+    user.press(key)
+    user.wait()
     assert (len(documents(page.study)), len(runs(page.study))) == (9, 1)
     user.click(page.models.button)
     user.submit(user.dialog())

@@ -55,7 +55,8 @@ class AftermathDialog(FormDialog):
         super().__init__(parent, erased.summary.rstrip("."), intro, action)
         self.cancel.setText("Keep them")
         self.cancel.setVisible(bool(self._models))
-        (self.cancel if self._models else self.ok).setDefault(True)
+        if self._models:
+            self.lean_to_cancel()
         notices = Notice("info")
         self.body.addWidget(notices)
         notices.say(*erased.notices, most=8)
@@ -85,7 +86,7 @@ class WithdrawDialog(FormDialog):
             Table(["Document", "From"], [[everyone[i].name, files[i]] for i in ids])
         )
         self.body.addWidget(self.table, 1)
-        self.cancel.setDefault(True)
+        self.lean_to_cancel()
         self.resize(640, 400)
 
     def commit(self) -> None:

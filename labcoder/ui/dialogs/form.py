@@ -32,6 +32,11 @@ class FormDialog(QDialog):
         layout.setSizeConstraint(layout.SizeConstraint.SetMinimumSize)
         self.setLayout(layout)
 
+    def lean_to_cancel(self) -> None:
+        """For what cannot be undone: Enter and Space cancel."""
+        self.cancel.setDefault(True)
+        self.cancel.setFocus()
+
     def commit(self) -> None:
         raise NotImplementedError
 

@@ -94,7 +94,7 @@ class CloserLook(Tab):
             self.words.show_table(words_table(weights))
             self.answer.say(
                 "The words of a sentence that move its output most, as the mean over trials. "
-                "INT and DEC stand for whole and decimal numbers, and ^ for a sentence’s start."
+                "INT and DEC stand for whole and decimal numbers."
             )
             self._stack.setCurrentIndex(1)
 
