@@ -110,7 +110,8 @@ class QueuePanel(QWidget):
         if self._desk.study.lent_to:
             return
         news = self.queue.poll()
-        breathe()
+        if not self.queue.current:
+            breathe()  # Storing a run has refreshed the page.
         if self.queue.current and self.queue.current is not self._watched:
             self._watched, self._progress = self.queue.current, Progress("Getting ready", 0)
             self._losses.clear()
