@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PureWindowsPath
@@ -250,3 +250,10 @@ class Run:
     @property
     def title(self) -> str:
         return f"{self.label or self.settings.title} ({self.name})"
+
+
+def wastes_validation(trials: Sequence[Trial]) -> bool:
+    """Whether no trial learns from any validation document. The bag of words is then refitted on
+    them. Where trials take turns, a refit would only widen the prevalence intervals."""
+    checked = {document for trial in trials for document in trial.validation}
+    return all(checked.isdisjoint(trial.training) for trial in trials)

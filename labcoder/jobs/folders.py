@@ -12,7 +12,7 @@ from labcoder.domain.arrays import Floats
 from labcoder.domain.documents import Language
 from labcoder.domain.prompts import Prompt
 from labcoder.domain.records import from_json, to_json
-from labcoder.domain.runs import Resources, TrainSettings, Trial, Tuning
+from labcoder.domain.runs import Resources, TrainSettings, Trial, Tuning, wastes_validation
 from labcoder.domain.scoring import Question
 from labcoder.formats.writing import write_file
 from labcoder.models.classifier import Examples, Lesson
@@ -81,6 +81,7 @@ class Job:
             [code.levels for code in codes],
             trial.seed,
             codes[0].prompt,
+            wastes_validation(self.trials),
         )
 
     def examples(self, documents: Sequence[int], codes: Sequence[int]) -> Examples:

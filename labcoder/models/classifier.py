@@ -50,6 +50,8 @@ class Lesson:
     """How many each code has."""
     seed: int
     prompt: Prompt | None = None
+    refit: bool = False
+    """Whether a bag of words, once tuned, learns from the validation documents too."""
 
 
 @dataclass(frozen=True)

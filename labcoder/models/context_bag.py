@@ -38,8 +38,8 @@ class _Saved:
 
 
 class ContextBag:
-    """Once tuned, it learns from the validation documents too. Those alone keep the outputs of the
-    draft that had not seen them, so that validation figures stay honest."""
+    """If it is refitted, the validation documents keep the outputs of the draft that had not seen
+    them, so that validation figures stay honest."""
 
     def __init__(self, settings: TrainSettings, language: Language) -> None:
         self._settings, self._language = settings, language
@@ -55,7 +55,7 @@ class ContextBag:
         taught, checked = features.matrix(training.documents), features.matrix(validation.documents)
         choices = {Switch.AUTO: (False, True), Switch.ON: (True,), Switch.OFF: (False,)}
         self.tuned, self._weights, self._drafts, losses = [], [], [], []
-        self._checked = tuple(sorted(set(map(_digest, validation.documents))))
+        self._checked = tuple(sorted(set(map(_digest, validation.documents)))) * lesson.refit
         for code, levels in enumerate(lesson.levels):
             own, labels = taught[training.read(code)], training.judged(code)[1]
             rows, candidates = validation.read(code), []
@@ -67,12 +67,13 @@ class ContextBag:
                     weights = self._regress(used, labels, levels)
                     tuned = Tuned.on([_scores(checked[rows], weights)], truth, context)
                     candidates.append((tuned, weights))
-                tuned, draft = min(candidates, key=lambda pair: pair[0].calibration.loss)
-                both = sparse.vstack([own, checked[rows]], "csr")[:, : len(draft) - 1]
-                weights = self._regress(both, np.append(labels, truth), levels)
+                tuned, weights = min(candidates, key=lambda pair: pair[0].calibration.loss)
+                if lesson.refit:
+                    self._drafts.append(weights)
+                    both = sparse.vstack([own, checked[rows]], "csr")[:, : len(weights) - 1]
+                    weights = self._regress(both, np.append(labels, truth), levels)
             self.tuned.append(tuned)
             self._weights.append(weights)
-            self._drafts.append(draft)
             logs = log_softmax(_scores(own, weights), axis=1)[np.arange(len(labels)), labels]
             losses.append(-logs.mean())
         on_step(1, float(np.mean(losses)))

@@ -7,7 +7,7 @@ import labcoder
 from labcoder.domain.codes import UNREAD
 from labcoder.domain.codings import View
 from labcoder.domain.phrases import count, figure
-from labcoder.domain.runs import Family, ModelKind, Run, Switch
+from labcoder.domain.runs import Family, ModelKind, Run, Switch, wastes_validation
 from labcoder.figures.prevalence import Way, assumption
 from labcoder.formats.word_report import Block, Heading, Text
 from labcoder.stats.findings import RunPrevalence
@@ -205,7 +205,8 @@ def _decisions(run: Run) -> str:
             f"of {len(each)} fits of a code. Outputs were calibrated, and thresholds chosen for "
             "kappa, on validation data."
         )
-        if run.resources.versions.get("labcoder") not in _NEVER_REFITTED:
+        version = run.resources.versions.get("labcoder")
+        if wastes_validation(run.trials) and version not in _NEVER_REFITTED:
             parts.append("The regression was then refitted on training and validation data.")
     elif run.settings.model is not ModelKind.FEW_SHOT:
         parts.append("The recipe’s threshold is 0.5.")

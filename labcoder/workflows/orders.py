@@ -13,7 +13,7 @@ from labcoder.domain.documents import Language
 from labcoder.domain.errors import UserError, explained_file_errors
 from labcoder.domain.phrases import count
 from labcoder.domain.prompts import DRAWN_EXAMPLES, Prompt
-from labcoder.domain.runs import ModelKind, Switch, TrainSettings, Trial
+from labcoder.domain.runs import ModelKind, Switch, TrainSettings, Trial, wastes_validation
 from labcoder.domain.scoring import Question
 from labcoder.jobs import folders
 from labcoder.models import catalogue
@@ -123,7 +123,8 @@ def plan(
     if adapted and settings.model.family:
         tested = [d for t in trials for d in t.test] if settings.folds else division.hold_out
         untested = _untested(snapshot, seen_rows(study, adapted), tested, adapted.name, notices)
-    refits = settings.recommended and not (settings.model.family or settings.scorer)
+    linear = settings.recommended and not (settings.model.family or settings.scorer)
+    refits = linear and wastes_validation(trials)
     learned = (trial.training + trial.validation * refits for trial in trials)
     taught = [snapshot.final[:, snapshot.layout.within(own)] for own in learned]
     labelled = float(np.mean([(own != UNREAD).sum(axis=1) for own in taught]))

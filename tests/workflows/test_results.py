@@ -188,6 +188,12 @@ def test_each_level_and_the_mean_of_a_scale_are_estimated(study):
     )
 
 
+def test_the_report_says_that_a_single_trial_was_refitted(study):
+    import_rows(study, labelled(notes(range(30))))
+    train(study, "bow", "recommended", trials=1)
+    assert "refitted on training and validation data" in str(build_report(study, (), BY_LAB))
+
+
 def test_the_report_says_what_was_run_and_its_numbers_can_be_recomputed(study, tmp_path):
     rows = [
         row | {"more": row["more"] ^ (n % 13 == 0)}
@@ -207,11 +213,11 @@ def test_the_report_says_what_was_run_and_its_numbers_can_be_recomputed(study, t
     for fact in (
         "100 documents with 1,200 sentences",
         "seed 41",
-        "refitted on training and validation data",
         "1 was scored on the hold-out",
         "scikit-learn 1.",
     ):
         assert fact in words
+    assert "refitted" not in words
     assert len(report.inline_shapes) == len(list(folder.glob("*.png"))) == 12
 
     shared = " ".join(file.read_text("utf-8-sig") for file in (folder / "replication").iterdir())
