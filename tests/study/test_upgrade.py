@@ -109,8 +109,9 @@ def test_its_team_work_erasures_and_packets_still_hold(number, tmp_path):
 
 def test_a_report_claims_no_refit_for_a_run_that_had_none(tmp_path):
     with open_study(copy_of(3, tmp_path)) as study:
-        methods = str(build_report(study, runs(study)[:1], Grouping()))
+        methods = str(build_report(study, runs(study)[-1:], Grouping()))
     assert "Outputs were calibrated" in methods
+    assert "There was 1 trial" in methods
     assert "refitted" not in methods
 
 
