@@ -37,6 +37,11 @@ def write_file(path: Path, content: bytes, private: bool = False) -> None:
         partial.write_bytes(content)
 
 
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def _replacing(path: Path, private: bool = False) -> Iterator[Path]:
     """An older file is replaced only once the new one is whole, and on the disk."""
@@ -46,8 +51,7 @@ def _replacing(path: Path, private: bool = False) -> Iterator[Path]:
         try:
             partial.touch(0o600 if private else 0o666)
             yield partial
-            with partial.open("r+b") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

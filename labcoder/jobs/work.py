@@ -18,6 +18,7 @@ from labcoder.domain.arrays import Floats
 from labcoder.domain.errors import UserError
 from labcoder.domain.records import from_json
 from labcoder.domain.runs import Family, Resources, Switch, TrainSettings
+from labcoder.formats.writing import flush_to_disk
 from labcoder.jobs import folders
 from labcoder.jobs.folders import Fit, Job
 from labcoder.jobs.messages import LossStep, Progress
@@ -124,6 +125,8 @@ class Work:
         for leftover in (saving, weights):
             shutil.rmtree(leftover, ignore_errors=True)
         save(saving)
+        for file in filter(Path.is_file, saving.rglob("*")):
+            flush_to_disk(file)
         weights.parent.mkdir(exist_ok=True)
         saving.rename(weights)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from labcoder.domain.errors import Damaged, UserError, explained_file_errors
 from labcoder.domain.progress import OnProgress, ignore_progress
+from labcoder.formats.writing import flush_to_disk
 from labcoder.study.connection import DATABASE, connect, copy_study, is_sound, vanished
 from labcoder.study.store import Change, Study, explained_errors
 from labcoder.study.upgrade import migrate
@@ -81,8 +82,7 @@ def copy_database(folder: Path, occasion: Occasion) -> Backup:
                 copy_study(folder, copy)
                 if not is_sound(copy):
                     raise Damaged(folder)
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(draft)
             # What is written to the study from now on must count as newer than the copy.
             os.utime(draft, ns=(begun + 1000, begun + 1000))
             name = f"{time:{_NAME}} {occasion.value}".strip()
