@@ -1,22 +1,21 @@
 """The evidence in detail: mistakes, threshold, curves, correction and words."""
 
 from enum import Enum
-from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QStackedWidget
 
+from labcoder.domain.runs import Run
 from labcoder.figures.outputs import at_threshold, outputs_chart, roc_chart, words_table
 from labcoder.figures.performance import confusion_chart, correction_chart, shown_levels
 from labcoder.stats.evaluation import Evaluation, Part
 from labcoder.ui.desk import Desk
-from labcoder.ui.messages import attempt
+from labcoder.ui.messages import attempt, warn
 from labcoder.ui.pages.models.questions import Tab
 from labcoder.ui.pages.models.sentence_list import SentenceList
 from labcoder.ui.pages.run_chooser import MeasureChoice
 from labcoder.ui.plots.chart_view import ChartView
 from labcoder.ui.tables import TableView
-from labcoder.ui.waiting import wait_to_read
 from labcoder.ui.widgets import Choice, Switches, button, column, named, panel, row
 from labcoder.workflows.evidence import word_weights
 from labcoder.workflows.runs import set_threshold
@@ -88,15 +87,21 @@ class CloserLook(Tab):
         elif own.run.base:
             self.view.show_chart(None, "Only a bag of words has a weight for each word.")
         else:
-            level = own.levels.index(measure.level or "")
-            read = partial(word_weights, run=own.run, code=code, level=level)
-            weights = wait_to_read(self, self.study, "Reading the weights", read)
-            self.words.show_table(words_table(weights))
-            self.answer.say(
-                "The words of a sentence that move its output most, as the mean over trials. "
-                "INT and DEC stand for whole and decimal numbers."
-            )
-            self._stack.setCurrentIndex(1)
+            self._show_words(own.run, own.levels.index(measure.level or ""))
+
+    def _show_words(self, run: Run, level: int) -> None:
+        self.words.show_table(words_table({}))
+        self.answer.say(
+            "The words of a sentence that move its output most, as the mean over trials. "
+            "INT and DEC stand for whole and decimal numbers."
+        )
+        self._stack.setCurrentIndex(1)
+        code = self.shown.code
+        self.desk.thinker.ask(
+            lambda study: words_table(word_weights(study, run, code, level)),
+            self.words.show_table,
+            lambda reason: warn(self.window(), reason),
+        )
 
     def _show_outputs(self, name: str, own: Evaluation) -> None:
         if not own.graded:
