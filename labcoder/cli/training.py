@@ -209,7 +209,7 @@ def _setting(model: ModelKind, pair: str) -> tuple[str, Any]:
         settable |= {"precision": Precision}
     if model.family and model is not ModelKind.FEW_SHOT:
         settable |= {"epochs": int, "batch_size": int, "window_tokens": int}
-        settable |= {"learning_rate": float, "weight_decay": float}
+        settable |= {"learning_rate": float, "rate_spread": float, "weight_decay": float}
         settable |= {"gradient_checkpointing": Switch, "task_in_input": Switch}
     if model.family is Family.LLAMA:
         settable |= {"lora_rank": int, "lora_alpha": int, "lora_dropout": float, "four_bit": Switch}

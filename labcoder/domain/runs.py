@@ -91,6 +91,8 @@ class TrainSettings:
     """None until it is set from the number of labels."""
     batch_size: int = 16
     learning_rate: float = 5e-5
+    rate_spread: float = 1.0
+    """The head learns this many times as fast as the last layer, and that as the word vectors."""
     weight_decay: float = 0.0
     window_tokens: int = 320
     lora_rank: int = 16
@@ -113,7 +115,7 @@ class TrainSettings:
         check_seed(self.seed)
         for name in (
             *("inverse_penalty", "epochs", "batch_size", "learning_rate"),
-            *("window_tokens", "lora_rank", "lora_alpha"),
+            *("rate_spread", "window_tokens", "lora_rank", "lora_alpha"),
         ):
             if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
                 raise UserError(f"The setting {name} must be a number above 0.")
@@ -145,6 +147,8 @@ def preset(model: ModelKind, recipe: Recipe, base: str = "", scorer: bool = Fals
         settings = replace(settings, trials=1)
     if settings.recommended:
         settings = replace(settings, epochs=None, batch_size=32)
+    if settings.recommended and model is ModelKind.BERT and not scorer:
+        settings = replace(settings, learning_rate=1e-4, rate_spread=5)
     if settings.recommended and model is ModelKind.LLAMA:
         settings = replace(settings, learning_rate=5e-4, lora_alpha=32)
     if scorer:

@@ -1,6 +1,7 @@
 """The fits of a job that codes sentences."""
 
 import itertools
+import sys
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from labcoder.jobs import folders
 from labcoder.jobs.folders import Fit
 from labcoder.jobs.work import Work
 from labcoder.models.bag_of_words import BagOfWords
-from labcoder.models.classifier import Classifier, Documents, ModelFacts, columns
+from labcoder.models.classifier import Classifier, Documents, ModelFacts, columns, in_pieces
 from labcoder.models.context_bag import ContextBag
 
 SEGMENTS_AT_ONCE = 2000
@@ -86,10 +87,8 @@ class CodingWork(Work):
         return [document.texts for document in self.job.documents]
 
     def _pieces(self, fit: Fit) -> list[tuple[Path, Documents]]:
-        ends = np.cumsum([len(document) for document in self._documents])
-        numbers = (ends - 1).clip(0) // SEGMENTS_AT_ONCE * bool(self.job.settings.model.family)
-        pieces = itertools.groupby(zip(numbers, self._documents, strict=True), lambda pair: pair[0])
+        at_once = SEGMENTS_AT_ONCE if self.job.settings.model.family else sys.maxsize
         return [
-            (self.parts / f"{fit.name}-{number}.npy", [document for _, document in pairs])
-            for number, pairs in pieces
+            (self.parts / f"{fit.name}-{number}.npy", documents)
+            for number, documents in in_pieces(self._documents, at_once)
         ]

@@ -1,5 +1,6 @@
 """What every kind of model offers."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,6 +91,13 @@ class Classifier(Protocol):
 def columns(levels: int) -> int:
     """One for each level; of two levels, only the second's."""
     return 1 if levels == 2 else levels
+
+
+def in_pieces(documents: Documents, segments: int) -> list[tuple[int, Documents]]:
+    """Whole documents, numbered by the run of so many segments in which they end."""
+    numbers = (np.cumsum([len(document) for document in documents]) - 1).clip(0) // segments
+    pieces = itertools.groupby(zip(numbers.tolist(), documents, strict=True), lambda pair: pair[0])
+    return [(number, [document for _, document in pairs]) for number, pairs in pieces]
 
 
 def flatten(documents: Documents) -> list[str]:

@@ -21,12 +21,14 @@ from labcoder.domain.documents import Language
 from labcoder.domain.progress import OnProgress
 from labcoder.domain.records import from_json, to_json
 from labcoder.domain.runs import Switch, TrainSettings
-from labcoder.models.classifier import Documents, Lesson, ModelFacts, OnStep
+from labcoder.models.classifier import Documents, Lesson, ModelFacts, OnStep, in_pieces
 from labcoder.models.tuned import Tuned
 from labcoder.models.word_features import WordFeatures
 
 _NEVER = -10.0
 """The score of a level that no training sentence has."""
+_SEGMENTS_AT_ONCE = 20_000
+"""Their features take some 200 MB."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +82,8 @@ class ContextBag:
 
     def scores(self, documents: Documents) -> list[Floats]:
         """For each code, uncalibrated: a row for each segment and a column for each level."""
-        matrix = self._features.matrix(documents)
-        scores, known = [_scores(matrix, weights) for weights in self._weights], set(self._checked)
-        checked = [_digest(document) in known for document in documents]
-        rows = np.flatnonzero(np.repeat(checked, list(map(len, documents))))
-        for own, draft in zip(scores, self._drafts, strict=False):
-            own[rows] = _scores(matrix[rows], draft)
-        return scores
+        parts = [self._score_piece(piece) for _, piece in in_pieces(documents, _SEGMENTS_AT_ONCE)]
+        return [np.vstack(own) for own in zip(*parts or [self._score_piece([])], strict=True)]
 
     def predict(self, documents: Documents, on_progress: OnProgress) -> Floats:
         pairs = zip(self.tuned, self.scores(documents), strict=True)
@@ -102,9 +99,9 @@ class ContextBag:
         folder.mkdir(parents=True)
         saved = _Saved(self._features, self.tuned, self._checked)
         (folder / "words.json").write_text(to_json(saved), "utf-8")
-        for name, each in (("weights", self._weights), ("drafts", self._drafts)):
-            by_code = {str(code): own for code, own in enumerate(each)}
-            save_file(by_code, folder / f"{name}.safetensors")
+        _write(folder / "weights.safetensors", self._weights)
+        if self._checked:
+            _write(folder / "drafts.safetensors", self._drafts)
 
     def load(self, folder: Path) -> Self:
         saved = from_json(_Saved, (folder / "words.json").read_bytes())
@@ -112,6 +109,16 @@ class ContextBag:
         self._weights = _read(folder / "weights.safetensors")
         self._drafts = _read(folder / "drafts.safetensors") if saved.checked else []
         return self
+
+    def _score_piece(self, documents: Documents) -> list[Floats]:
+        matrix, known = self._features.matrix(documents), set(self._checked)
+        scores = [_scores(matrix, weights) for weights in self._weights]
+        if known:
+            checked = [_digest(document) in known for document in documents]
+            rows = np.flatnonzero(np.repeat(checked, list(map(len, documents))))
+            for own, draft in zip(scores, self._drafts, strict=True):
+                own[rows] = _scores(matrix[rows], draft)
+        return scores
 
     def _regress(self, matrix: sparse.csr_matrix, labels: Ints, levels: int) -> Floats:
         """Each level against the rest. Of two levels, the first keeps the score 0."""
@@ -124,7 +131,7 @@ class ContextBag:
                 continue
             # Features that naive Bayes finds telling are penalised less.
             yes, no = (1 + present.T @ side.astype(float) for side in (has, ~has))
-            scale = 0.5 + 0.6 * np.sqrt(np.abs(np.log(yes / yes.sum() * no.sum() / no)))
+            scale = 0.4 + 0.75 * np.sqrt(np.abs(np.log(yes / yes.sum() * no.sum() / no)))
             regression = LogisticRegression(
                 C=self._settings.inverse_penalty,
                 class_weight="balanced",
@@ -148,6 +155,10 @@ def _scores(matrix: sparse.csr_matrix, weights: Floats) -> Floats:
 
 def _digest(document: Sequence[str]) -> str:
     return hashlib.sha256(json.dumps(list(document)).encode()).hexdigest()[:16]
+
+
+def _write(path: Path, weights: Sequence[Floats]) -> None:
+    save_file({str(code): own for code, own in enumerate(weights)}, path)
 
 
 def _read(path: Path) -> list[Floats]:

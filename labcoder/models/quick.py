@@ -19,10 +19,10 @@ MOST = {Aim.TEACH: 100, Aim.CHECK: 200, Aim.SUGGEST: None}
 
 
 class QuickModel:
-    """Logistic regression on the recommended bag of words' features, which are computed once."""
+    """Logistic regression on words in their context, whose features are computed once."""
 
     def __init__(self, corpus: Corpus) -> None:
-        self.features = WordFeatures.learn(corpus.documents, corpus.language)
+        self.features = WordFeatures.of_words(corpus.documents, corpus.language)
         self._matrix, self._corpus = self.features.matrix(corpus.documents), corpus
         first: dict[tuple[int, str], int] = {}
         texts = (text.casefold() for document in corpus.documents for text in document)

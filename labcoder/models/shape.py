@@ -58,11 +58,13 @@ def read_shape(folder: Path) -> Shape:
             )
         # The second names are DistilBERT's.
         heads = int(config.get("num_attention_heads") or config["n_heads"])
+        inner = int(config.get("intermediate_size") or config["hidden_dim"])
         return Shape(
             Family.LLAMA if kind in LLAMA_FAMILY else Family.BERT,
             int(config.get("num_hidden_layers") or config["n_layers"]),
             int(config.get("hidden_size") or config["dim"]),
-            int(config.get("intermediate_size") or config["hidden_dim"]),
+            # ModernBERT's gate is a third matrix, where other encoders have two.
+            inner * 3 // 2 if kind == "modernbert" else inner,
             heads,
             int(config.get("num_key_value_heads") or heads),
             int(config["vocab_size"]),

@@ -5,7 +5,7 @@ from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 
-FORMAT = 3
+FORMAT = 4
 
 
 def format_of(connection: sqlite3.Connection) -> int:

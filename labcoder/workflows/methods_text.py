@@ -31,6 +31,8 @@ _ALWAYS = (
 )
 _NEVER_REFITTED = ("0.2.0", "0.3.0")
 """The versions whose runs, still in studies, learned from their training documents alone."""
+_WORDS_ONLY = (*_NEVER_REFITTED, "0.4.0")
+"""Those whose bag of words read neither openings nor letters."""
 _OF_FAMILY = {
     Family.BERT: "Devlin, J., Chang, M.-W., Lee, K., & Toutanova, K. (2019). BERT: Pre-training of "
     "deep bidirectional transformers for language understanding. NAACL-HLT, 4171–4186.",
@@ -155,10 +157,10 @@ def _run(study: Study, run: Run) -> str:
 
 def _recipe(run: Run) -> str:
     own = run.settings
-    linear = (
-        "a logistic regression on tf-idf weights of lemmas and their pairs "
-        f"(C = {own.inverse_penalty:g})"
-    )
+    terms = "lemmas, their pairs, the first five lemmas and character 4-grams"
+    if run.resources.versions.get("labcoder") in _WORDS_ONLY:
+        terms = "lemmas and their pairs"
+    linear = f"a logistic regression on tf-idf weights of {terms} (C = {own.inverse_penalty:g})"
     if not own.model.family:
         if own.recommended:
             return f"The model was {linear}."
@@ -180,9 +182,15 @@ def _recipe(run: Run) -> str:
             f"dropout {own.lora_dropout:g})"
         )
     cited = " (Devlin et al., 2019)" if own.model.family is Family.BERT else ""
+    rate = f"{own.learning_rate:g}"
+    if (spread := own.rate_spread) != 1:
+        rate += (
+            f" (in the last layer; {own.learning_rate * spread:g} in the head, and falling by "
+            f"layer to {own.learning_rate / spread:g} in the embeddings)"
+        )
     steps = (
         f"{count(own.epochs or 0, 'epoch')} in batches of {own.batch_size} sentences, with AdamW "
-        f"at a rate of {own.learning_rate:g} and weight decay {own.weight_decay:g}"
+        f"at a rate of {rate} and weight decay {own.weight_decay:g}"
     )
     if own.recommended:
         return (

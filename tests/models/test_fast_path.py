@@ -17,7 +17,7 @@ from labcoder.models.neural.encoder import PACKED, Encoder
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 from labcoder.models.neural.packing import FILLER, in_passes, pack
-from labcoder.models.neural.training import Course, add_gradient
+from labcoder.models.neural.training import Course, add_gradient, paces
 from labcoder.models.shape import LLAMA_FAMILY
 from tests.devices import DEVICES
 from tests.tiny_models import SIZES
@@ -35,7 +35,8 @@ def build(kind, **more):
 
 
 def encoders(kind, device, precision=Precision.FP32):
-    plain = build(kind, pad_token_id=1)
+    # ModernBERT's second layer sees only near tokens, which must be fewer than the texts have.
+    plain = build(kind, pad_token_id=1, local_attention=8)
     return Encoder(copy.deepcopy(plain), Hardware(Device(device), precision)), plain
 
 
@@ -101,8 +102,9 @@ def test_a_decoder_gives_the_padded_outputs_and_gradients(kind, device, prompt):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_bf16_stays_close_to_fp32(device):
-    ours, expected = both_ways(*encoders("bert", device, Precision.BF16), [(0, 1)] * len(TEXTS))
+@pytest.mark.parametrize("kind", ["bert", "modernbert"])
+def test_bf16_stays_close_to_fp32(kind, device):
+    ours, expected = both_ways(*encoders(kind, device, Precision.BF16), [(0, 1)] * len(TEXTS))
     torch.testing.assert_close(ours[0], expected[0], atol=0.05, rtol=0)
     flat = [torch.cat([each.flatten() for each in own[2].values()]) for own in (ours, expected)]
     assert torch.cosine_similarity(*flat, dim=0) > 0.999
@@ -124,10 +126,26 @@ def test_gradient_checkpointing_changes_no_gradient_even_with_dropout(family):
     torch.testing.assert_close(*found)
 
 
-def test_the_optimiser_is_adamw_with_clipping():
-    ours = {name: torch.nn.Parameter(torch.randn(size)) for name, size in (("a", 2**19), ("b", 7))}
+@pytest.mark.parametrize("kind", [*PACKED, "distilbert"])
+def test_the_rate_falls_from_the_head_to_the_word_vectors(kind):
+    network = Network(encoders(kind, "cpu")[0], torch.nn.Linear(32, 2))
+    with network.body.learning([3, 4]):
+        found = paces(network.learning_weights(), 4)
+
+    def of(*parts):
+        return {pace for name, pace in found.items() if any(part in name for part in parts)}
+
+    assert [of("head."), of(".1."), of(".0."), of("embeddings")] == [{4}, {1}, {0.5}, {0.25}]
+    assert set(paces(found, 1).values()) == {1}
+
+
+def test_the_optimiser_is_adamw_with_clipping_and_a_rate_for_each_weight():
+    sizes = {"a": 2**19, "b": 7, "c": 5, "d": 3}
+    ours = {name: torch.nn.Parameter(torch.randn(size)) for name, size in sizes.items()}
     theirs = copy.deepcopy(list(ours.values()))
-    optimiser, reference = Optimiser(ours, 0.01), torch.optim.AdamW(theirs, 0.1, weight_decay=0.01)
+    optimiser = Optimiser(ours, 0.01, {"a": 1, "b": 1, "c": 1, "d": 3})
+    groups = [{"params": theirs[:3]}, {"params": theirs[3:], "lr": 0.3}]
+    reference = torch.optim.AdamW(groups, 0.1, weight_decay=0.01)
     for scale in (1, 1e-4, 0.01):
         for mine, other in zip(ours.values(), theirs, strict=True):
             mine.grad = scale * torch.randn_like(mine)

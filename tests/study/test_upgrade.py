@@ -107,12 +107,14 @@ def test_its_team_work_erasures_and_packets_still_hold(number, tmp_path):
             assert {own.text for own in segments(theirs)} < {own.text for own in segments(study)}
 
 
-def test_a_report_claims_no_refit_for_a_run_that_had_none(tmp_path):
+def test_a_report_describes_an_old_run_as_it_was_made(tmp_path):
     with open_study(copy_of(3, tmp_path)) as study:
         methods = str(build_report(study, runs(study)[-1:], Grouping()))
     assert "Outputs were calibrated" in methods
     assert "There was 1 trial" in methods
     assert "refitted" not in methods
+    assert "weights of lemmas and their pairs (C = 1)" in methods
+    assert "at a rate of 0.01 and weight decay" in methods
 
 
 def test_the_study_as_it_was_is_kept_when_it_is_upgraded(old):

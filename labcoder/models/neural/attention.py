@@ -6,6 +6,9 @@ from torch.nn.functional import scaled_dot_product_attention
 
 _LEVELS = 2**16
 
+Turn = tuple[torch.Tensor, torch.Tensor]
+"""Rotary positions, in which each half of a head's features is turned against the other."""
+
 
 def dropout(values: torch.Tensor, share: float) -> torch.Tensor:
     """On a CPU, drawing torch's random numbers would take a tenth of a step."""
@@ -33,6 +36,15 @@ def as_bias(visible: torch.Tensor, dtype: torch.dtype) -> torch.Tensor:
 def split_heads(values: torch.Tensor, rows: int, size: int) -> torch.Tensor:
     """From tokens by features to rows by heads by columns by features."""
     return values.view(rows, len(values) // rows, -1, size).transpose(1, 2)
+
+
+def turn_of(cos: torch.Tensor, sin: torch.Tensor) -> Turn:
+    first, second = sin.chunk(2, -1)
+    return cos[:, None], torch.cat([-first, second], -1)[:, None]
+
+
+def turned(heads: torch.Tensor, turn: Turn) -> torch.Tensor:
+    return torch.addcmul(heads * turn[0], heads.roll(heads.shape[-1] // 2, -1), turn[1])
 
 
 def attend(

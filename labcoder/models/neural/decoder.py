@@ -13,7 +13,15 @@ from torch.utils.checkpoint import checkpoint
 
 from labcoder.domain.errors import UserError
 from labcoder.domain.runs import Device, TrainSettings
-from labcoder.models.neural.attention import Dropout, as_bias, attend, split_heads
+from labcoder.models.neural.attention import (
+    Dropout,
+    Turn,
+    as_bias,
+    attend,
+    split_heads,
+    turn_of,
+    turned,
+)
 from labcoder.models.neural.device import Hardware
 from labcoder.models.neural.packing import SHARED, Pack, pack
 from labcoder.models.neural.pretrained import read_config, read_weights
@@ -128,9 +136,7 @@ class Decoder(torch.nn.Module):
             visible, owners = torch.cat([seen, visible], 2), torch.cat([earlier, owners], 1)
         bias = as_bias(visible, self.hardware.dtype)
         hidden = self.model.embed_tokens(texts.ids)
-        cos, sin = self.model.rotary_emb(hidden, positions)
-        half = sin.shape[-1] // 2
-        turn = cos[:, None], torch.cat([-sin[..., :half], sin[..., half:]], -1)[:, None]
+        turn = turn_of(*self.model.rotary_emb(hidden, positions))
         hidden, kept, layers = hidden.flatten(0, 1), [], self.model.layers
         for index, layer in enumerate(layers):
             past = memory.layers[index] if memory else None
@@ -147,7 +153,7 @@ class Decoder(torch.nn.Module):
         layer: Any,
         hidden: torch.Tensor,
         bias: torch.Tensor,
-        turn: tuple[torch.Tensor, torch.Tensor],
+        turn: Turn,
         past: KeysAndValues | None,
         keep: torch.Tensor | None,
     ) -> tuple[torch.Tensor, KeysAndValues]:
@@ -158,11 +164,7 @@ class Decoder(torch.nn.Module):
         )
         if hasattr(own, "q_norm"):
             query, key = own.q_norm(query), own.k_norm(key)
-        # Rotary positions: each half of a head's features is turned against the other.
-        query, key = (
-            torch.addcmul(part * turn[0], part.roll(own.head_dim // 2, -1), turn[1])
-            for part in (query, key)
-        )
+        query, key = turned(query, turn), turned(key, turn)
         if past:
             key, value = (
                 torch.cat([before.expand(len(bias), -1, -1, -1), now], 2)

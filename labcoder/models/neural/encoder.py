@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from torch.utils.checkpoint import checkpoint
 from labcoder.domain.errors import UserError
 from labcoder.models.neural.attention import as_bias, attend, dropout, split_heads
 from labcoder.models.neural.device import Hardware
+from labcoder.models.neural.modern_bert import Layer, modern_layers
 from labcoder.models.neural.packing import FILLER, Pack
 from labcoder.models.neural.pretrained import read_config, read_weights
 
-PACKED = ("bert", "roberta", "xlm-roberta", "camembert", "mpnet")
+PACKED = ("bert", "roberta", "xlm-roberta", "camembert", "mpnet", "modernbert")
 """Tests show these to give the same outputs packed as padded. Others get a row for each text."""
 MAX_TOKENS = 512
 
@@ -44,6 +46,7 @@ class Encoder(torch.nn.Module):
         config = model.config
         self.width: int = config.hidden_size
         self.shares_rows = config.model_type in PACKED
+        self._is_modern = config.model_type == "modernbert"
         # RoBERTa and its kin count positions from after their padding token.
         padding = getattr(getattr(model, "embeddings", None), "padding_idx", None)
         self._first_position = 0 if padding is None else padding + 1
@@ -55,7 +58,9 @@ class Encoder(torch.nn.Module):
 
     def matrices(self) -> list[torch.nn.Parameter]:
         """The weights that are used in the hardware's precision."""
-        modules = self.model.encoder.modules() if self.shares_rows else ()
+        if not self.shares_rows:
+            return []
+        modules = (self.model.layers if self._is_modern else self.model.encoder).modules()
         return [p for m in modules if isinstance(m, torch.nn.Linear) for p in m.parameters()]
 
     def add_vectors(self, vectors: torch.Tensor) -> list[int]:
@@ -84,23 +89,28 @@ class Encoder(torch.nn.Module):
         if not self.shares_rows:
             hidden = self._padded(pack)
             return hidden if keep is None else hidden[keep]
-        hidden = self.model.embeddings(
-            **self._inputs(pack.ids),
-            token_type_ids=torch.zeros_like(pack.ids),
-            position_ids=pack.positions + self._first_position,
-        ).flatten(0, 1)
+        inputs = self._inputs(pack.ids)
+        if self._is_modern:
+            layers = modern_layers(self.model, pack, self.hardware.dtype)
+        else:
+            layers = self._layers(pack)
+            inputs["token_type_ids"] = torch.zeros_like(pack.ids)
+            inputs["position_ids"] = pack.positions + self._first_position
+        hidden = self.model.embeddings(**inputs).flatten(0, 1)
+        for layer in layers:
+            kept = keep if layer is layers[-1] else None
+            if self.recompute and self.training:
+                hidden = checkpoint(layer, hidden, kept, use_reentrant=False)
+            else:
+                hidden = layer(hidden, kept)
+        return self.model.final_norm(hidden) if self._is_modern else hidden
+
+    def _layers(self, pack: Pack) -> list[Layer]:
         bias = as_bias(pack.owners[:, :, None] == pack.owners[:, None], self.hardware.dtype)
         if self.model.config.model_type == "mpnet":
             # It goes by the distance between tokens, which packing leaves as it is.
             bias = bias + self.model.encoder.compute_position_bias(pack.ids[:1]).to(bias.dtype)
-        layers = self.model.encoder.layer
-        for layer in layers:
-            inputs = (layer, hidden, bias, keep if layer is layers[-1] else None)
-            if self.recompute and self.training:
-                hidden = checkpoint(self._layer, *inputs, use_reentrant=False)
-            else:
-                hidden = self._layer(*inputs)
-        return hidden
+        return [partial(self._layer, layer, bias) for layer in self.model.encoder.layer]
 
     def _inputs(self, ids: torch.Tensor) -> dict[str, torch.Tensor]:
         if self._vectors is None:
@@ -110,7 +120,7 @@ class Encoder(torch.nn.Module):
         return {"inputs_embeds": torch.where(ids[..., None] < 0, added, words)}
 
     def _layer(
-        self, layer: Any, hidden: torch.Tensor, bias: torch.Tensor, keep: torch.Tensor | None
+        self, layer: Any, bias: torch.Tensor, hidden: torch.Tensor, keep: torch.Tensor | None
     ) -> torch.Tensor:
         if self.model.config.model_type == "mpnet":
             own, merge = layer.attention.attn, layer.attention

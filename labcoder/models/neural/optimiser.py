@@ -10,10 +10,16 @@ _CPU_GROUP = 2**19
 
 
 class Optimiser:
-    def __init__(self, weights: Mapping[str, torch.nn.Parameter], weight_decay: float) -> None:
-        """Make it while the weights are still in fp32."""
+    def __init__(
+        self,
+        weights: Mapping[str, torch.nn.Parameter],
+        weight_decay: float,
+        paces: Mapping[str, float] | None = None,
+    ) -> None:
+        """Make it while the weights are still in fp32. A weight's pace multiplies the rate."""
         self._names, self._weights = list(weights), list(weights.values())
         self._weight_decay = weight_decay
+        self._paces = [paces[name] if paces else 1 for name in weights]
         # A weight that stays in fp32 shares its memory with its exact copy.
         self._exact = [each.detach() for each in self._weights]
         self._means = [torch.zeros_like(each) for each in self._exact]
@@ -22,7 +28,8 @@ class Optimiser:
         self._groups: list[list[int]] = [[]]
         size = 0
         for index, each in enumerate(self._exact):
-            if size >= _CPU_GROUP and each.is_cpu:
+            is_full = size >= _CPU_GROUP and each.is_cpu
+            if is_full or (index and self._paces[index] != self._paces[index - 1]):
                 self._groups.append([])
                 size = 0
             self._groups[-1].append(index)
@@ -53,7 +60,7 @@ class Optimiser:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=rate,
+                lr=rate * self._paces[group[0]],
                 weight_decay=self._weight_decay,
                 eps=1e-8,
                 maximize=False,

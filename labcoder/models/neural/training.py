@@ -1,7 +1,8 @@
 """The training loop."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -64,6 +65,20 @@ def shuffled_batches(sizes: Sequence[int], settings: TrainSettings, seed: int) -
     return batches
 
 
+def paces(names: Iterable[str], spread: float) -> dict[str, float]:
+    """For each weight: `spread` in the head, 1 in the last layer, and from there less by a fixed
+    factor for each layer, down to 1 / `spread` in the word vectors."""
+    layers = {name: re.search(r"\.layers?\.(\d+)\.", name) for name in names}
+    depth = max((int(layer[1]) + 1 for layer in layers.values() if layer), default=1)
+
+    def height(name: str) -> float:
+        if layer := layers[name]:
+            return (int(layer[1]) + 1) / depth - 1
+        return 1 if name.startswith("head.") else -1 if "embed" in name else 0
+
+    return {name: spread ** height(name) for name in layers}
+
+
 def train(
     network: Network,
     course: Course,
@@ -79,7 +94,7 @@ def train(
     steps = len(course.batches)
     with network.body.learning(token for passage in course.passages for token in passage.ids):
         weights = network.learning_weights()
-        optimiser = Optimiser(weights, settings.weight_decay)
+        optimiser = Optimiser(weights, settings.weight_decay, paces(weights, settings.rate_spread))
         network.narrow()
         best = {name: each.detach().clone() for name, each in weights.items() if stopping}
         checkpoints = Checkpoints(checkpoint, optimiser.state() | best)

@@ -1,0 +1,2 @@
+-- No table changes. A run's settings gained `rate_spread`, and its bag of words two vocabularies,
+-- which a reader of format 3 would skip and so misapply the weights.
