@@ -78,7 +78,7 @@ def linear_seconds(settings: TrainSettings, work: Workload, codes: int) -> tuple
         return learning * codes, 4e-6 * work.everything.characters
     if not settings.recommended:
         return 4e-7 * work.epoch.characters, 1e-7 * work.everything.characters
-    return (6e-7 + 2e-7 * codes) * work.epoch.characters, 3e-7 * work.everything.characters
+    return (1e-6 + 4e-7 * codes) * work.epoch.characters, 5e-7 * work.everything.characters
 
 
 def loading_seconds(shape: Shape) -> float:

@@ -148,7 +148,8 @@ def forecast(
     disk = 8 * codes * len(trials) * len(snapshot.layout)
     if settings.recommended or not settings.model.family:
         learning, coding = workload.linear_seconds(settings, work, codes)
-        memory = _LINEAR_MEMORY + _LINEAR_BYTES_PER_CHARACTER * work.everything.characters
+        held = work.everything.characters + work.epoch.characters
+        memory = _LINEAR_MEMORY + _LINEAR_BYTES_PER_CHARACTER * held
         disk += round(number * min(work.epoch.characters, 2e6) * (1 + codes))
     if settings.model.family and computer:
         shape = catalogue.shape_of(settings.base)

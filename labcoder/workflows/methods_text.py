@@ -193,8 +193,9 @@ def _recipe(run: Run) -> str:
         f"at a rate of {rate} and weight decay {own.weight_decay:g}"
     )
     if own.recommended:
+        kind = f"BERT-like{cited} model" if cited else "model"
         return (
-            f"The model {base}{cited} was {how} on all codes at once, for at most {steps}. The "
+            f"The {kind} {base} was {how} on all codes at once, for at most {steps}. The "
             f"weights with the lowest validation loss were kept, and blended with {linear}."
         )
     after = " after a prompt" if own.model is ModelKind.PROMPTED else ""
