@@ -17,7 +17,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-def download(model: Annotated[str, typer.Argument(help="Such as bert-base-uncased.")]) -> None:
+def download(model: Annotated[str, typer.Argument(help="Such as ModernBERT-base.")]) -> None:
     """Download a pretrained model from huggingface.co. No study data is sent."""
     name = catalogue.hub_name(model)
     if not (name and catalogue.downloaded(name)):

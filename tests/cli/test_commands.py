@@ -184,7 +184,7 @@ def test_an_undefined_kappa_is_null_and_explained(labcoder, tmp_path):
         ("train --model bow --trials 6", "between 1 and 5"),
         ("train --model bow --set speed=3", "no setting called “speed”"),
         ("train --model bert --set epochs=many", "“many” is not a value"),
-        ("train --model bert", "labcoder download google-bert/bert-base-uncased"),
+        ("train --model bert", "labcoder download answerdotai/ModernBERT-base"),
         ("train --model bow --folds 1", "between 2 and 20"),
         ("train --model llama --base bert-base-uncased --dry-run", "of the Llama family"),
         ("prompt more --example Nothing.", "not a coded sentence outside the hold-out"),

@@ -14,11 +14,12 @@ from labcoder.domain.prompts import Prompt
 from labcoder.domain.runs import Device, Precision, Switch
 from labcoder.models.classifier import Examples, flatten
 from labcoder.models.neural import checkpoints, training
+from labcoder.models.neural.adaptation import Adapter
 from labcoder.models.neural.few_shot import REPLY_TOKENS
 from labcoder.models.neural.network import Network
 from tests.devices import DEVICES
-from tests.lessons import FRESH, PROMPT, fitted, lesson, new, predict, quick, truth
-from tests.tiny_models import write_decoder
+from tests.lessons import FRESH, PROMPT, TAUGHT, fitted, lesson, new, predict, quick, truth
+from tests.tiny_models import SIZES, write_decoder
 
 
 @pytest.fixture
@@ -225,3 +226,22 @@ def test_an_unfit_model_folder_is_explained(tiny_bert, tmp_path, change, message
         (folder / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(UserError, match=message):
         fitted(quick("bert", "published", folder))
+
+
+def test_a_modern_bert_is_adapted_trained_saved_and_read_again(tiny_bert, tmp_path):
+    base = shutil.copytree(tiny_bert, tmp_path / "base")
+    special = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")}
+    config = transformers.ModernBertConfig(**SIZES | {"vocab_size": 200}, **special)
+    torch.manual_seed(0)
+    transformers.ModernBertForMaskedLM(config).save_pretrained(base)
+    adapter = Adapter(quick("bert", "published", base, epochs=2))
+    texts = [("", text) for text in flatten(TAUGHT)]
+    before = adapter.loss(texts)
+    adapter.learn(texts, lambda *_: None)
+    assert adapter.loss(texts) < before - 0.3
+    adapter.save(tmp_path / "adapted")
+    settings = quick("bert", "recommended", tmp_path / "adapted")
+    model = fitted(settings)
+    model.save(tmp_path / "saved")
+    assert ((predict(model) > 0.5) == truth(FRESH)).mean() > 0.95
+    np.testing.assert_allclose(predict(new(settings).load(tmp_path / "saved")), predict(model))

@@ -103,7 +103,7 @@ def test_the_default_base_suits_the_language_and_the_computer(computer):
 
     english, german = Language
     assert (chosen("bert", english), chosen("bert", german)) == (
-        "bert-base-uncased",
+        "ModernBERT-base",
         "gbert-base",
     )
     papers = default_base(ModelKind.BERT, Recipe.PUBLISHED, german, computer)

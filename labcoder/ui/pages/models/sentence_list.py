@@ -1,6 +1,7 @@
 """The sentences of one cell of a confusion matrix, each with its context."""
 
 import itertools
+from functools import partial
 
 from PySide6.QtGui import QColor, QTextCharFormat
 from PySide6.QtWidgets import QTextEdit, QWidget
@@ -12,6 +13,7 @@ from labcoder.study.documents import documents
 from labcoder.ui import theme
 from labcoder.ui.desk import Desk
 from labcoder.ui.tables import TableView
+from labcoder.ui.waiting import wait_to_read
 from labcoder.ui.widgets import Choice, column, label, named
 from labcoder.workflows.evidence import MOST_LISTED, Sighting, cell_sentences, in_context
 
@@ -53,8 +55,13 @@ class SentenceList(QWidget):
         self._list()
 
     def _list(self) -> None:
-        cell = self.cell.value
-        self._found = cell_sentences(self._study, self._evaluation, *cell) if cell else []
+        cell, evaluation, found = self.cell.value, self._evaluation, list[Sighting]()
+        if cell:
+            read = partial(cell_sentences, evaluation=evaluation, truth=cell[0], said=cell[1])
+            found = wait_to_read(self, self._study, f"Listing the {self._noun}s", read)
+        if self._evaluation is not evaluation:
+            return
+        self._found = found
         rows: list[list[Cell]] = [[own.output, own.text] for own in self._found]
         self.table.show_table(Table(["Output", self._noun.capitalize()], rows))
         self.table.selectRow(0)
