@@ -28,7 +28,7 @@ from labcoder.models.word_features import WordFeatures
 _NEVER = -10.0
 """The score of a level that no training sentence has."""
 _SEGMENTS_AT_ONCE = 20_000
-"""Their features take some 200 MB."""
+"""A sentence has hundreds of features, too many to hold for a whole study."""
 
 
 @dataclass(frozen=True)
