@@ -92,7 +92,7 @@ class TrainSettings:
     batch_size: int = 16
     learning_rate: float = 5e-5
     rate_spread: float = 1.0
-    """The head learns this many times as fast as the last layer, and that as the word vectors."""
+    """The rate is multiplied by this in the head, and divided by it in the word vectors."""
     weight_decay: float = 0.0
     window_tokens: int = 320
     lora_rank: int = 16
