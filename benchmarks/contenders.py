@@ -86,7 +86,7 @@ def labcoder_training(task: Task) -> Timing:
         step += 1
         # Beside the steps, since the pace of a shared machine drifts.
         if step > task.warm_up and step % max(task.count // 20, 1) == 0:
-            square = torch.ones(side, side, dtype=hardware.dtype, device=hardware.device.value)
+            square = torch.randn(side, side, dtype=hardware.dtype, device=hardware.device.value)
             times = [_seconds(task, lambda: square @ square.T) for _ in range(3)]
             timing.peaks.append(2 * side**3 / statistics.median(times))
         if step == task.warm_up + task.count:

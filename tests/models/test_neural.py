@@ -228,19 +228,20 @@ def test_an_unfit_model_folder_is_explained(tiny_bert, tmp_path, change, message
         fitted(quick("bert", "published", folder))
 
 
-def test_a_modern_bert_is_adapted_trained_saved_and_read_again(tiny_bert, tmp_path):
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_modern_bert_is_adapted_trained_saved_and_read_again(device, tiny_bert, tmp_path):
     base = shutil.copytree(tiny_bert, tmp_path / "base")
     special = {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")}
     config = transformers.ModernBertConfig(**SIZES | {"vocab_size": 200}, **special)
     torch.manual_seed(0)
     transformers.ModernBertForMaskedLM(config).save_pretrained(base)
-    adapter = Adapter(quick("bert", "published", base, epochs=2))
+    adapter = Adapter(quick("bert", "published", base, epochs=2, device=Device(device)))
     texts = [("", text) for text in flatten(TAUGHT)]
     before = adapter.loss(texts)
     adapter.learn(texts, lambda *_: None)
     assert adapter.loss(texts) < before - 0.3
     adapter.save(tmp_path / "adapted")
-    settings = quick("bert", "recommended", tmp_path / "adapted")
+    settings = quick("bert", "recommended", tmp_path / "adapted", device=Device(device))
     model = fitted(settings)
     model.save(tmp_path / "saved")
     assert ((predict(model) > 0.5) == truth(FRESH)).mean() > 0.95

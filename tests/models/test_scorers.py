@@ -18,6 +18,7 @@ from labcoder.models.scoring.letters import Regression
 from labcoder.models.scoring.scorer import Marked, ScoringLesson
 from labcoder.models.shape import read_shape
 from tests.answers import KEYS, answer
+from tests.devices import DEVICES
 
 KINDS = [(kind, recipe) for kind in ("bow", "bert", "llama") for recipe in Recipe]
 
@@ -53,9 +54,11 @@ def chances(scorer, texts, item=1):
     return scorer.score({item: texts}, ignore_progress)[item].chances
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("kind", "recipe"), KINDS)
-def test_a_scorer_learns_and_is_the_same_after_loading(kind, recipe, request, tmp_path):
-    own = settings(kind, recipe, "" if kind == "bow" else request.getfixturevalue(f"tiny_{kind}"))
+def test_a_scorer_learns_and_is_the_same_after_loading(kind, recipe, device, request, tmp_path):
+    base = "" if kind == "bow" else request.getfixturevalue(f"tiny_{kind}")
+    own = settings(kind, recipe, base, device=Device(device))
     items = [1, 2] if own.recommended else [1]
     scorer, fresh = fitted(own, lesson(items)), marked(items, 60, 2)
     found = scorer.score(fresh.answers, ignore_progress)
