@@ -106,13 +106,14 @@ def layout(study: Study) -> Layout:
 
 def _layout(study: Study, rule: StudySettings) -> Layout:
     # As text: a row for each segment would take most of the time that a large study needs to open.
+    # Most ids follow their document's, so the steps from there are short to write and to read.
     runs = study.query(
-        "SELECT id, (SELECT ifnull(group_concat(id), '') FROM (SELECT id FROM segment "
+        "SELECT id, (SELECT group_concat(step) FROM (SELECT id - document AS step FROM segment "
         "WHERE document = live_document.id ORDER BY position)) FROM live_document ORDER BY number"
     )
     each = [numbers(own) for _, own in runs]
-    ids = np.concatenate([np.empty(0, np.int64), *each])
     owners = np.repeat(np.array([id_ for id_, _ in runs], np.int64), list(map(len, each)))
+    ids = owners + np.concatenate([np.empty(0, np.int64), *each])
     # All that `live_segment` leaves out.
     ((gone,),) = study.query(
         "SELECT group_concat(id) FROM (SELECT id FROM segment WHERE action IN undone "

@@ -3,7 +3,8 @@
 import errno
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
@@ -57,8 +58,13 @@ def create(folder: Path) -> Study:
     return open_study(folder)
 
 
-def open_study(folder: Path, *, read_only: bool = False) -> Study:
-    """Only one process may write a study. Any number may read it meanwhile."""
+def open_study(
+    folder: Path, *, read_only: bool = False, read_ahead: Callable[[Study], None] = lambda _: None
+) -> Study:
+    """Only one process may write a study. Any number may read it meanwhile.
+
+    `read_ahead` fills the study's caches, where it can while the file is checked for damage.
+    """
     folder = study_folder(folder)
     with ExitStack() as stack, explained_file_errors(folder), explained_errors(folder):
         if not (folder / DATABASE).is_file():
@@ -69,8 +75,12 @@ def open_study(folder: Path, *, read_only: bool = False) -> Study:
             stack.enter_context(locked(folder))
         connection = connect_to_study(folder, stack)
         check_format(folder, connection)
-        if not is_sound(connection):
-            raise Damaged(folder)
+        connection.execute("PRAGMA query_only = ON")
+        early = Study(folder, connection, ExitStack())
+        with _checking(folder):
+            if format_of(connection) == FORMAT:
+                read_ahead(early)
+        connection.execute("PRAGMA query_only = OFF")
         if format_of(connection) < FORMAT and read_only:
             connection = stack.enter_context(closing(upgraded_in_memory(connection)))
         elif format_of(connection) < FORMAT:
@@ -79,6 +89,7 @@ def open_study(folder: Path, *, read_only: bool = False) -> Study:
             connection = connect_to_study(folder, stack)
         connection.execute(f"PRAGMA query_only = {read_only}")
         study = Study(folder, connection, stack.pop_all())
+        study.cache = early.cache
     if not read_only:
         _tidy(study)
         study.on_close.callback(_back_up, study)
@@ -116,6 +127,18 @@ def check_format(folder: Path, connection: sqlite3.Connection) -> None:
         raise UserError(f"{folder / DATABASE} is not a labcoder study.")
     if format_of(connection) > FORMAT:
         raise UserError(f"The study in {folder} is from a newer labcoder. Update this one.")
+
+
+@contextmanager
+def _checking(folder: Path) -> Iterator[None]:
+    """On another core. Damage also accounts for whatever went wrong in the meantime."""
+    with ExitStack() as stack, ThreadPoolExecutor(1) as pool:
+        sound = pool.submit(is_sound, connect_to_study(folder, stack))
+        try:
+            yield
+        finally:
+            if not sound.result():
+                raise Damaged(folder)
 
 
 def _back_up(study: Study) -> None:

@@ -26,8 +26,10 @@ class Desk(QObject):
     files_written = Signal()
     states_changed = Signal()
 
-    def __init__(self, session: CodingSession, background: Background) -> None:
+    def __init__(self, session: CodingSession, background: Background, frame: QWidget) -> None:
         super().__init__()
+        self.frame = frame
+        """The pages' parent from the start: a new one makes Qt style all inside a page again."""
         self.study = study = session.study
         self.background = background
         self.commands: list[Command] = []

@@ -40,8 +40,9 @@ class StudyView(QWidget):
         super().__init__(window)
         self.hide()
         self.study = study = session.study
-        self.desk = desk = Desk(session, Background(study))
-        self.rail, self._stack = Rail(desk), QStackedWidget()
+        self._stack = QStackedWidget()
+        self.desk = desk = Desk(session, Background(study), self._stack)
+        self.rail = Rail(desk)
         self.safekeeper = Safekeeper(study, move)
         right = column(self.safekeeper, self._stack, grow=self._stack)
         whole = row(self.rail, right, grow=right)

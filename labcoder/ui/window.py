@@ -213,7 +213,7 @@ def _sample() -> Path:
 def _opened(folder: Path) -> "CodingSession":
     study = open_for_coding(folder)
     try:
-        read_ahead(study)
+        read_ahead(study)  # What an upgrade or a first coder has left to read.
         import_module(PAGES)
         from labcoder.workflows.coding import CodingSession
 

@@ -11,6 +11,7 @@ from labcoder.study import coders, folder
 from labcoder.study.handouts import home_study
 from labcoder.study.settings import settings, store_settings
 from labcoder.study.store import Change, Study
+from labcoder.workflows.reading_ahead import read_ahead
 
 FIRST_CODER = "Coder 1"
 
@@ -31,7 +32,7 @@ def create_study(path: Path, language: Language, coder: str = "") -> Study:
 
 def open_for_coding(path: Path) -> Study:
     """A study from the command line may have no coder yet; the window always needs one."""
-    study = folder.open_study(path)
+    study = folder.open_study(path, read_ahead=read_ahead)
     if not coders.coders(study):
         with study.action("add a coder", Change.CODERS, undoable=False):
             coders.add_coder(study, FIRST_CODER)

@@ -62,11 +62,21 @@ def test_damage_is_noticed_on_opening_and_the_last_backup_mends_it(grown, harm):
     for read_only in (True, False):
         with pytest.raises(Damaged):
             open_study(grown, read_only=read_only)
+    with pytest.raises(Damaged):
+        open_study(grown, read_ahead=lambda study: [*texts(study), 1 / 0])
     safekeeping.restore(grown, safekeeping.good_backups(grown)[0])
     with open_study(grown) as study:
         assert texts(study) == [row["text"] for row in coded_rows(40)]
     kept = [path.read_bytes() for path in grown.glob("backups/damaged*")]
     assert kept == ([] if broken is None else [broken])
+
+
+def test_reading_ahead_cannot_write_to_a_study_that_is_yet_to_be_checked(grown):
+    before = (grown / DATABASE).read_bytes()
+    with pytest.raises(UserError, match="cannot be written to"):
+        open_study(grown, read_ahead=lambda study: study.query("DELETE FROM attribute"))
+    assert (grown / DATABASE).read_bytes() == before
+    assert size_of(grown) == 40
 
 
 def test_a_damaged_backup_is_not_offered(grown):

@@ -19,7 +19,7 @@ class Page(QWidget):
     step: Step
 
     def __init__(self, desk: Desk, title: str, method: str = "") -> None:
-        super().__init__()
+        super().__init__(desk.frame)
         self.desk, self.study = desk, desk.study
         self.stale = True
         self._dimmed: tuple[QWidget, QWidget | None] | None = None
@@ -91,7 +91,10 @@ class Page(QWidget):
         return None
 
     def set_body(self, layout: QLayout) -> None:
-        self._stack.addWidget(panel(layout))
+        body = QWidget(self._stack)
+        layout.setContentsMargins(0, 0, 0, 0)
+        body.setLayout(layout)
+        self._stack.addWidget(body)
 
     def show_body(self) -> None:
         self._stack.setCurrentIndex(1)
