@@ -127,9 +127,7 @@ class Decoder(torch.nn.Module):
     ) -> tuple[torch.Tensor, Memory]:
         """Features, and if asked to `remember`, the memory with these texts added."""
         owners, positions = texts.owners, texts.positions
-        visible = (owners[:, :, None] == owners[:, None]) & (
-            positions[:, :, None] >= positions[:, None]
-        )
+        visible = texts.together & (positions[:, :, None] >= positions[:, None])
         if memory:
             earlier = memory.owners.expand(len(owners), -1)
             seen = (owners[:, :, None] == earlier[:, None]) | (earlier[:, None] == SHARED)

@@ -106,7 +106,7 @@ class Encoder(torch.nn.Module):
         return self.model.final_norm(hidden) if self._is_modern else hidden
 
     def _layers(self, pack: Pack) -> list[Layer]:
-        bias = as_bias(pack.owners[:, :, None] == pack.owners[:, None], self.hardware.dtype)
+        bias = as_bias(pack.together, self.hardware.dtype)
         if self.model.config.model_type == "mpnet":
             # It goes by the distance between tokens, which packing leaves as it is.
             bias = bias + self.model.encoder.compute_position_bias(pack.ids[:1]).to(bias.dtype)

@@ -22,7 +22,7 @@ Layer = Callable[[torch.Tensor, torch.Tensor | None], torch.Tensor]
 
 
 def modern_layers(model: Any, pack: Pack, dtype: torch.dtype) -> list[Layer]:
-    own = pack.owners[:, :, None] == pack.owners[:, None]
+    own = pack.together
     columns = torch.arange(own.shape[1], device=own.device)
     near = (columns[:, None] - columns).abs() <= model.config.sliding_window
     visible = {"full_attention": own, "sliding_attention": own & near}

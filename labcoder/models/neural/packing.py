@@ -30,6 +30,11 @@ class Pack:
     starts: Sequence[int]
     """Where each text begins, with the rows laid end to end."""
 
+    @property
+    def together(self) -> torch.Tensor:
+        """Whether two tokens of a row belong to the same text: rows by columns by columns."""
+        return self.owners[:, :, None] == self.owners[:, None]
+
 
 def pack(texts: Sequence[Sequence[int]], device: Device, share_rows: bool = True) -> Pack:
     lengths = [len(text) for text in texts]
