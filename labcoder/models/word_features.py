@@ -1,6 +1,7 @@
 """What the recommended bag of words sees of a sentence and of its place in a document."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -67,6 +68,7 @@ class WordFeatures(Vocabulary):
         before = np.array([index for document in documents for index in range(len(document))])
         after = np.array([len(own) - 1 - index for own in documents for index in range(len(own))])
 
+        @cache
         def shift(by: int) -> sparse.csr_matrix:
             rows = np.flatnonzero((before >= -by) & (after >= by))
             return sparse.csr_matrix((np.ones(len(rows)), (rows, rows + by)), (len(texts),) * 2)

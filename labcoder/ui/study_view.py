@@ -65,8 +65,12 @@ class StudyView(QWidget):
 
     @property
     def busy(self) -> bool:
-        """Whether closing would interrupt anything."""
-        watching = any(watcher.work for watcher in self._watchers())
+        return self.has_work_to_lose or bool(self.train.measuring.work)
+
+    @property
+    def has_work_to_lose(self) -> bool:
+        """Nobody asks for the computer to be measured, and that starts again by itself."""
+        watching = any(own.work for own in self._watchers() if own is not self.train.measuring)
         return watching or self.train.progress.busy or self.desk.background.busy
 
     @property

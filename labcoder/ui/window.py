@@ -103,7 +103,7 @@ class Window(QMainWindow):
         if view is None:
             return True
         warning = "Work is under way, and closing stops it. A training or download can be resumed."
-        if view.busy and not confirm(self, warning, "Close", "Stay"):
+        if view.has_work_to_lose and not confirm(self, warning, "Close", "Stay"):
             return False
         view.shut_down()
         view.desk.background.deleteLater()

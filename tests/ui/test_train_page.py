@@ -63,6 +63,15 @@ def test_a_training_survives_closing_the_study(user, page):
     assert panel.status.text() == "Bag of words (bow-1) is ready."
 
 
+def test_closing_asks_nothing_while_the_computer_is_only_being_measured(user, page, monkeypatch):
+    monkeypatch.setattr("labcoder.ui.pages.train.page.known_computer", lambda *_: None)
+    monkeypatch.setattr("labcoder.ui.window.confirm", lambda *_: False)
+    user.click(page.model.boxes[ModelKind.BERT])
+    assert page.reason.text().startswith("Measuring this computer")
+    user.control(Qt.Key.Key_W)
+    assert user.view is None
+
+
 def test_a_paused_training_can_be_removed(user, page):
     user.click(page.train)
     user.qtbot.waitUntil(page.progress.pause.isVisible, timeout=30_000)
