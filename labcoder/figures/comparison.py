@@ -49,5 +49,6 @@ def comparison_chart(code: str, comparison: Comparison) -> Chart:
         Table(["metric", "difference", "95% low", "95% high"], rows),
         f"{second.run.title} minus {first.run.title} for {code}, on the same "
         f"{count(comparison.sentences, 'sentence')} of the {first.place}. The 95% intervals come "
-        f"from resampling their {count(comparison.documents, 'document')}.",
+        f"from resampling their {count(comparison.documents, 'document')}. Predictors: "
+        f"{second.predictor}, and {first.predictor}.",
     )
