@@ -1,6 +1,6 @@
 """How long each recipe's BERT needs for all four codes of CSAbstruct, from timed steps.
 
-python -m benchmarks.recipe_cost SENTENCES.csv
+python -m benchmarks.recipe_cost SENTENCES.csv [BASE]...
 """
 
 import contextlib
@@ -27,9 +27,9 @@ def examples(table: pd.DataFrame, codes: list[str]) -> Examples:
     return Examples(documents, table[codes].to_numpy())
 
 
-def seconds(table: pd.DataFrame, recipe: Recipe, warm_up: int, steps: int) -> float:
+def seconds(table: pd.DataFrame, base: str, recipe: Recipe, warm_up: int, steps: int) -> float:
     training, validation = (table[table["split"] == part] for part in ("train", "validation"))
-    settings = preset(ModelKind.BERT, recipe, str(catalogue.locate("bert-base-uncased")))
+    settings = preset(ModelKind.BERT, recipe, str(catalogue.locate(base)))
     epochs = settings.epochs or recommended_epochs(len(training), settings.batch_size)
     settings, codes = replace(settings, epochs=epochs), CODES if settings.recommended else CODES[:1]
     model, marks = classifier_type(settings)(settings, Language.ENGLISH), []
@@ -53,8 +53,9 @@ def seconds(table: pd.DataFrame, recipe: Recipe, warm_up: int, steps: int) -> fl
 
 if __name__ == "__main__":
     data = pd.read_csv(sys.argv[1])
-    published, ours = (
-        seconds(data, Recipe.PUBLISHED, 12, 24),
-        seconds(data, Recipe.RECOMMENDED, 6, 12),
-    )
-    print(f"{ours / 60:.0f} min against {published / 60:.0f} as published: {ours / published:.2f}")
+    for name in sys.argv[2:] or ["ModernBERT-base", "bert-base-uncased"]:
+        published = seconds(data, name, Recipe.PUBLISHED, 12, 24) / 60
+        ours = seconds(data, name, Recipe.RECOMMENDED, 6, 12) / 60
+        print(
+            f"{name}: {ours:.0f} min against {published:.0f} as published: {ours / published:.2f}"
+        )
