@@ -1,5 +1,9 @@
 import json
+import os
+import re
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -246,3 +250,17 @@ def test_a_modern_bert_is_adapted_trained_saved_and_read_again(device, tiny_bert
     model.save(tmp_path / "saved")
     assert ((predict(model) > 0.5) == truth(FRESH)).mean() > 0.95
     np.testing.assert_allclose(predict(new(settings).load(tmp_path / "saved")), predict(model))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="asks GNU OpenMP")
+def test_a_workers_waiting_threads_leave_their_cores_to_others():
+    own = {name: value for name, value in os.environ.items() if "OMP_" not in name}
+    shown = subprocess.run(
+        [sys.executable, "-c", "import labcoder.jobs.training, labcoder.models.neural.network"],
+        env=own | {"OMP_DISPLAY_ENV": "VERBOSE"},
+        capture_output=True,
+        text=True,
+        check=True,
+    ).stderr
+    # scikit-learn has a copy of the library, which is loaded before torch's.
+    assert re.findall(r"GOMP_SPINCOUNT = '(\d+)'", shown)[-1] == "0"

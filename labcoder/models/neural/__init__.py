@@ -14,3 +14,6 @@ os.environ.update(
     # cuBLAS repeats its results only with a fixed workspace.
     CUBLAS_WORKSPACE_CONFIG=":4096:8",
 )
+# By default a thread of torch spins while it waits for the others. If another program is busy on
+# one of the cores, that takes the time which the others need, and a step gets several times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
