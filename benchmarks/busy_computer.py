@@ -12,10 +12,8 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-import pandas as pd
-
 from benchmarks.contenders import Task, labcoder_training
-from benchmarks.neural_speed import SENTENCES, apart
+from benchmarks.neural_speed import apart, read_sentences
 from benchmarks.random_models import write_random_model
 from labcoder.domain.runs import ModelKind, Recipe, preset
 from labcoder.models import catalogue
@@ -40,9 +38,8 @@ def compare(title: str, task: Task) -> None:
         print(f"{title}, {name}: {seconds:.1f} s a step", flush=True)
 
 
-def main(path: str) -> None:
-    table = pd.read_csv(path).query("split == 'train'")[:SENTENCES]
-    texts, labels = table["text"].tolist(), table["result"].to_numpy()
+def main(path: Path) -> None:
+    texts, labels = read_sentences(path)
     with tempfile.TemporaryDirectory() as folder:
         apart(write_random_model, Path(folder), catalogue.shape_of("bert-base-uncased"), texts)
         task = Task(preset(ModelKind.BERT, Recipe.PUBLISHED, folder), texts, labels, 1, 8)
@@ -52,4 +49,4 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(Path(sys.argv[1]))

@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from benchmarks import contenders
@@ -24,6 +25,11 @@ from labcoder.models import catalogue, footprint
 from labcoder.models.shape import Shape, read_shape
 
 SENTENCES = 5000
+
+
+def read_sentences(path: Path) -> tuple[list[str], np.ndarray]:
+    table = pd.read_csv(path).query("split == 'train'")[:SENTENCES]
+    return table["text"].tolist(), table["result"].to_numpy()
 
 
 def apart(function: Callable, *arguments: object) -> object:
@@ -114,8 +120,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="of the number of timed steps")
     options = parser.parse_args()
     parts = options.only or ["bert", "lora", "prompts"]
-    table = pd.read_csv(options.table).query("split == 'train'")[:SENTENCES]
-    texts, labels = table["text"].tolist(), table["result"].to_numpy()
+    texts, labels = read_sentences(options.table)
     with tempfile.TemporaryDirectory() as scratch:
 
         def task(model: ModelKind) -> Task:
