@@ -5,6 +5,7 @@ import statistics
 import tempfile
 import time
 from dataclasses import dataclass, field, replace
+from unittest import mock
 
 import labcoder.models.neural  # noqa: F401  (switches the Hub off before transformers loads)
 
@@ -96,6 +97,12 @@ def labcoder_training(task: Task) -> Timing:
     with contextlib.suppress(_Enough):
         model.fit(task.lesson(), on_step)
     return timing
+
+
+def unrecorded_training(task: Task) -> Timing:
+    """labcoder on a card without its CUDA graphs."""
+    with mock.patch("labcoder.models.neural.steps.recorder", return_value=None):
+        return labcoder_training(task)
 
 
 def paper_training(task: Task) -> Timing:

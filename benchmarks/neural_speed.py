@@ -101,12 +101,19 @@ def prediction(title: str, task: Task, scale: float) -> None:
     race(title, task, entrants)
 
 
-def whole(title: str, task: Task, steps: int | None = None, **changes: object) -> None:
-    task = replace(task, settings=replace(task.settings, **changes))
-    timed = replace(task, warm_up=1, count=steps or len(task.batches()) - 1)
-    timing = apart(contenders.labcoder_training, timed)
-    seconds = timing.seconds * len(task.batches()) / timed.count
-    print(f"{title}: {seconds:.1f} s, {max(timing.memory) / 1e9:.1f} GB", flush=True)
+def whole(title: str, task: Task) -> None:
+    def project(name: str, contender: Callable, steps: int, **changes: object) -> None:
+        timed = replace(task, settings=replace(task.settings, **changes), warm_up=1, count=steps)
+        timing = apart(contender, timed)
+        seconds = timing.seconds * len(task.batches()) / steps
+        print(f"{name}: {seconds:.1f} s, {max(timing.memory) / 1e9:.1f} GB", flush=True)
+
+    project(title, contenders.labcoder_training, len(task.batches()) - 1)
+    if task.hardware.device is Device.CUDA:
+        project("  unrecorded, from 40 steps", contenders.unrecorded_training, 40)
+    if task.settings.model is ModelKind.LLAMA and footprint.has_four_bit():
+        thrifty = {"four_bit": Switch.ON, "gradient_checkpointing": Switch.ON}
+        project("  in 4 bits, from 20 steps", contenders.labcoder_training, 20, **thrifty)
 
 
 def main() -> None:
@@ -136,9 +143,6 @@ def main() -> None:
             training("BERT training", task(ModelKind.BERT), options.scale)
         if "lora" in parts and options.whole:
             whole("LoRA, 5 epochs", task(ModelKind.LLAMA))
-            if footprint.has_four_bit():
-                thrifty = {"four_bit": Switch.ON, "gradient_checkpointing": Switch.ON}
-                whole("The same in 4 bits, from 100 steps", task(ModelKind.LLAMA), 100, **thrifty)
         elif "lora" in parts:
             training("LoRA training", task(ModelKind.LLAMA), options.scale)
         if "prompts" in parts and not options.whole:

@@ -5,51 +5,25 @@ import copy
 import numpy as np
 import pytest
 import torch
-import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labcoder.domain.runs import Device, ModelKind, Precision, Recipe, preset
+from labcoder.domain.runs import Device, Precision
 from labcoder.models.neural.attention import dropout
-from labcoder.models.neural.decoder import Decoder
-from labcoder.models.neural.device import Hardware
-from labcoder.models.neural.encoder import PACKED, Encoder
+from labcoder.models.neural.encoder import PACKED
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 from labcoder.models.neural.packing import FILLER, in_passes, pack
-from labcoder.models.neural.training import Course, add_gradient, paces
+from labcoder.models.neural.steps import Course, add_gradient
+from labcoder.models.neural.training import paces
 from labcoder.models.shape import LLAMA_FAMILY
+from tests.bodies import decoders, encoders
 from tests.devices import DEVICES
-from tests.tiny_models import SIZES
 
 RNG = np.random.default_rng(0)
 TEXTS = [tuple(RNG.integers(3, 30, size).tolist()) for size in (1, 55, 2, 3, 40, 9, 17, 5)]
 LABELS = np.array([0, 1, 1, 0, 1, 0, 0, 1])
 CLOSE = {"atol": 2e-5, "rtol": 1e-3}
-
-
-def build(kind, **more):
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, **SIZES, initializer_range=0.2, **more)
-    return transformers.AutoModel.from_config(config).eval()
-
-
-def encoders(kind, device, precision=Precision.FP32):
-    # ModernBERT's second layer sees only near tokens, which must be fewer than the texts have.
-    plain = build(kind, pad_token_id=1, local_attention=8)
-    return Encoder(copy.deepcopy(plain), Hardware(Device(device), precision)), plain
-
-
-def decoders(kind, device):
-    model = build(kind, num_key_value_heads=2, head_dim=8)
-    plain = Decoder(copy.deepcopy(model), Hardware(Device.CPU, Precision.BF16))
-    body = Decoder(model, Hardware(Device(device), Precision.FP32))
-    for each in (body, plain):
-        torch.manual_seed(1)
-        each.add_adapters(preset(ModelKind.LLAMA, Recipe.PUBLISHED))
-        for weights in each.matrices():
-            torch.nn.init.normal_(weights, std=0.2)
-    return body.to(device), plain.model.eval()
 
 
 def both_ways(body, plain, spans, prompt=(), pass_tokens=70):
@@ -94,7 +68,8 @@ def test_an_encoder_gives_the_padded_outputs_and_gradients(kind, device, whole):
 @pytest.mark.parametrize("prompt", [(), (0, 7, 8, 9, 4)])
 def test_a_decoder_gives_the_padded_outputs_and_gradients(kind, device, prompt):
     body, plain = decoders(kind, device)
-    body.prompt = prompt
+    if prompt:
+        body.use_prompt(prompt)
     spans = [(len(text) - 1, len(text)) for text in TEXTS]
     ours, expected = both_ways(body, plain, spans, prompt)
     assert len(expected[2]) == 2 * 4 * 2
@@ -113,7 +88,8 @@ def test_bf16_stays_close_to_fp32(kind, device):
 @pytest.mark.parametrize("family", ["bert", "llama"])
 def test_gradient_checkpointing_changes_no_gradient_even_with_dropout(family):
     body = (encoders if family == "bert" else decoders)(family, "cpu")[0]
-    body.prompt = (0, 5, 6)
+    if family == "llama":
+        body.use_prompt((0, 5, 6))
     network, found = Network(body, torch.nn.Linear(32, 2)).train(), []
     course = Course(
         [Passage(text, ((0, 1),)) for text in TEXTS], list(LABELS[:, None, None]), [2], [], 0

@@ -17,7 +17,7 @@ from labcoder.domain.progress import ignore_progress
 from labcoder.domain.prompts import Prompt
 from labcoder.domain.runs import Device, Precision, Switch
 from labcoder.models.classifier import Examples, flatten
-from labcoder.models.neural import checkpoints, training
+from labcoder.models.neural import checkpoints, steps, training
 from labcoder.models.neural.adaptation import Adapter
 from labcoder.models.neural.few_shot import REPLY_TOKENS
 from labcoder.models.neural.network import Network
@@ -40,7 +40,7 @@ def test_the_batches_that_a_model_sees_are_balanced_for_a_rare_code(kind, base, 
         seen.append([course.labels[row].item() for row in batch])
         return 0.0
 
-    monkeypatch.setattr(training, "add_gradient", note)
+    monkeypatch.setattr(steps, "add_gradient", note)
     fitted(settings, replace(lesson(settings), training=Examples([["ball"] * 4000], labels)))
     assert np.shape(seen) == (250, 16)
     assert np.mean(seen) == pytest.approx(0.5, abs=0.03)
@@ -148,10 +148,11 @@ def test_memory_that_never_suffices_ends_the_retries(tiny_llama, monkeypatch):
 
 
 @pytest.mark.parametrize("device", DEVICES)
-def test_a_model_learns_in_four_bits_with_gradient_checkpointing(device, tmp_path):
+@pytest.mark.parametrize("recompute", [Switch.ON, Switch.OFF])
+def test_a_model_learns_in_four_bits(recompute, device, tmp_path):
     bitsandbytes = pytest.importorskip("bitsandbytes")
     folder = write_decoder(tmp_path / "base", hidden_size=64, intermediate_size=64, head_dim=16)
-    thrifty = {"four_bit": Switch.ON, "gradient_checkpointing": Switch.ON}
+    thrifty = {"four_bit": Switch.ON, "gradient_checkpointing": recompute}
     settings = quick(
         "llama", "published", folder, device=Device(device), precision=Precision.AUTO, **thrifty
     )

@@ -18,7 +18,8 @@ from labcoder.models.neural.device import choose_hardware
 from labcoder.models.neural.encoder import Encoder, check_encoder
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.pretrained import Tokenizer, read_weights
-from labcoder.models.neural.training import Course, shuffled_batches, train
+from labcoder.models.neural.steps import Course
+from labcoder.models.neural.training import shuffled_batches, train
 
 MASKED_SHARE = 0.15
 _AS_MASK, _AS_RANDOM = 0.8, 0.1

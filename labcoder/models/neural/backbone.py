@@ -61,13 +61,13 @@ class Backbone:
     def use_prompt(self, prompt: Prompt, reply_tokens: int = 0) -> None:
         """From now on every text follows the prompt, in training and in prediction alike."""
         assert isinstance(self.body, Decoder)
-        self.body.prompt = self.opening + self.tokenizer.encode([prompt.before])[0]
+        self.body.use_prompt(self.opening + self.tokenizer.encode([prompt.before])[0])
         self.opening, self._prompted = [], True
         self.closing = self.continuing([prompt.after])[0] if reply_tokens else []
-        whole, self.limit = self.limit, self.limit - len(self.body.prompt) - reply_tokens
+        whole, self.limit = self.limit, self.limit - self.body.prompt_length - reply_tokens
         if self.room < _ROOM_FOR_A_SENTENCE:
             raise UserError(
-                f"The prompt has {len(self.body.prompt):,} tokens and the model reads {whole:,}, "
+                f"The prompt has {self.body.prompt_length:,} tokens and the model reads {whole:,}, "
                 "which leaves no room for the sentence. Shorten the prompt or its examples."
             )
 

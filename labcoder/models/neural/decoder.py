@@ -71,8 +71,8 @@ class Decoder(torch.nn.Module):
         # Within its sliding window, a model that has one attends to everything.
         window = getattr(config, "sliding_window", None) or MAX_TOKENS
         self.limit: int = min(MAX_TOKENS, config.max_position_embeddings, window)
-        self.prompt: Sequence[int] = ()
-        """The tokens before every text."""
+        self.prompt_length = 0
+        self._prompt: Pack | None = None
         self._remembered: Memory | None = None
         hardware.speed_up(model)
 
@@ -94,6 +94,12 @@ class Decoder(torch.nn.Module):
         for weights in self.matrices():
             weights.data = weights.data.float()
 
+    def use_prompt(self, tokens: Sequence[int]) -> None:
+        """They stand before every text."""
+        alone = pack([tokens], self.hardware.device, share_rows=False)
+        self._prompt = replace(alone, owners=torch.full_like(alone.owners, SHARED))
+        self.prompt_length, self._remembered = len(tokens), None
+
     def matrices(self) -> list[torch.nn.Parameter]:
         """The learning weights that are used in the hardware's precision."""
         return [weights for weights in self.model.parameters() if weights.requires_grad]
@@ -110,15 +116,13 @@ class Decoder(torch.nn.Module):
         return self.read(self.after_prompt(texts), keep, self.prompt_memory())[0]
 
     def after_prompt(self, texts: Pack) -> Pack:
-        return replace(texts, positions=texts.positions + len(self.prompt))
+        return replace(texts, positions=texts.positions + self.prompt_length)
 
     def prompt_memory(self) -> Memory | None:
         """Computed once for all texts: in each pass while the weights change, else for good."""
-        if self._remembered or not self.prompt:
+        if self._remembered or not self._prompt:
             return self._remembered
-        alone = pack([self.prompt], self.hardware.device, share_rows=False)
-        shared = replace(alone, owners=torch.full_like(alone.owners, SHARED))
-        memory = self.read(shared, alone.positions[0, :1], None, remember=True)[1]
+        memory = self.read(self._prompt, self._prompt.positions[0, :1], None, remember=True)[1]
         self._remembered = None if self.training else memory
         return memory
 

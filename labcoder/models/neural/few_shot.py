@@ -99,7 +99,7 @@ class FewShot:
             table = np.zeros((3, rows * width), np.int64)
             table[2] = FILLER
             for text, place in zip(going, last, strict=True):
-                position = len(body.prompt) + len(questions[text]) + len(written[text]) - 1
+                position = body.prompt_length + len(questions[text]) + len(written[text]) - 1
                 table[:, place] = written[text][-1], position, text
             ids, positions, owners = torch.from_numpy(table).view(3, rows, width).to(device.value)
             texts = Pack(ids, positions, owners, last)

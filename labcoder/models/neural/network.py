@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from labcoder.domain.arrays import Floats
+from labcoder.domain.arrays import Floats, Ints
 from labcoder.domain.errors import UserError
 from labcoder.domain.progress import OnProgress
 from labcoder.domain.runs import Device
@@ -16,7 +16,7 @@ from labcoder.models.footprint import PASS_TOKENS
 from labcoder.models.neural.decoder import Decoder
 from labcoder.models.neural.device import is_out_of_memory
 from labcoder.models.neural.encoder import Encoder
-from labcoder.models.neural.packing import in_passes, pack
+from labcoder.models.neural.packing import Pack, in_passes, pack
 
 T = TypeVar("T")
 Body = Encoder | Decoder
@@ -38,6 +38,8 @@ class Passes:
     def __init__(self, body: Body) -> None:
         self._body = body
         self.tokens = PASS_TOKENS[body.hardware.device]
+        self.when_cramped: Callable[[], None] | None = None
+        """Frees memory that is held only for speed."""
 
     def __call__(self, lengths: Sequence[int]) -> Iterator[list[int]]:
         return in_passes(lengths, self.tokens, math.inf if self._body.shares_rows else 128)
@@ -52,6 +54,8 @@ class Passes:
                     raise
                 if self.tokens <= _FEWEST_TOKENS and self._body.recompute:
                     raise MemoryError from error
+            if self.when_cramped:
+                self.when_cramped()
             self._body.recompute |= self.tokens <= _FEWEST_TOKENS
             self.tokens = max(self.tokens // 2, _FEWEST_TOKENS)
             if self._body.hardware.device is not Device.CPU:
@@ -95,22 +99,30 @@ class Network(torch.nn.Module):
 
     def forward(self, passages: Sequence[Passage]) -> torch.Tensor:
         """The head's outputs for each segment of each passage."""
-        device = self.hardware.device
-        packed = pack([passage.ids for passage in passages], device, self.body.shares_rows)
+        packed, spans = self.lay_out(passages)
+        places = torch.as_tensor(spans, device=packed.ids.device)
+        if (np.diff(spans) != 1).any():
+            return self.of_means(packed, places)
+        # Most of the last layer is needed for these single tokens alone.
+        logits: torch.Tensor = self.head(self.body(packed, places[:, 0]))
+        return logits
+
+    def lay_out(self, passages: Sequence[Passage]) -> tuple[Pack, Ints]:
+        """The rows, and each segment's start and end with the rows laid end to end."""
+        packed = pack([own.ids for own in passages], self.hardware.device, self.body.shares_rows)
         spans = [
             (offset + start, offset + end)
             for offset, passage in zip(packed.starts, passages, strict=True)
             for start, end in passage.spans
         ]
-        starts, ends = torch.tensor(spans, device=device.value).T
-        if all(end - start == 1 for start, end in spans):
-            # Most of the last layer is then needed for these tokens alone.
-            features = self.body(packed, starts)
-        else:
-            places = torch.arange(packed.ids.numel(), device=device.value)
-            inside = (starts[:, None] <= places) & (places < ends[:, None])
-            features = (inside / (ends - starts)[:, None]) @ self.body(packed, None)
-        logits: torch.Tensor = self.head(features)
+        return packed, np.array(spans)
+
+    def of_means(self, packed: Pack, spans: torch.Tensor) -> torch.Tensor:
+        """The head's outputs for the mean of each span's features."""
+        starts, ends = spans.split(1, 1)
+        places = torch.arange(packed.ids.numel(), device=spans.device)
+        shares = ((starts <= places) & (places < ends)) / (ends - starts)
+        logits: torch.Tensor = self.head(shares @ self.body(packed, None))
         return logits
 
     @torch.no_grad()

@@ -41,7 +41,7 @@ class Optimiser:
         self._wide = [part.view_as(each) for part, each in zip(parts, self._exact, strict=True)]
 
     @torch.no_grad()
-    def step(self, rate: float) -> None:
+    def step(self, rate: float | torch.Tensor) -> None:
         """Clip the gradient's length at 1, update the weights, and forget the gradient."""
         gradients = [torch.zeros_like(w) if w.grad is None else w.grad for w in self._weights]
         self.forget_gradient()

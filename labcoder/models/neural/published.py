@@ -17,7 +17,8 @@ from labcoder.domain.runs import ModelKind, TrainSettings
 from labcoder.models.classifier import Documents, Lesson, ModelFacts, OnStep, flatten
 from labcoder.models.neural.backbone import Backbone
 from labcoder.models.neural.network import Network, Passage
-from labcoder.models.neural.training import Course, balanced_batches, train
+from labcoder.models.neural.steps import Course
+from labcoder.models.neural.training import balanced_batches, train
 
 HIDDEN_UNITS = 50
 _PART = "000"

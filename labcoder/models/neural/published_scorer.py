@@ -18,7 +18,8 @@ from labcoder.models.classifier import ModelFacts, OnStep
 from labcoder.models.neural.backbone import Backbone
 from labcoder.models.neural.encoder import Encoder
 from labcoder.models.neural.network import Network, Passage
-from labcoder.models.neural.training import Course, shuffled_batches, train
+from labcoder.models.neural.steps import Course
+from labcoder.models.neural.training import shuffled_batches, train
 from labcoder.models.scoring.scorer import Answers, Scores, ScoringLesson
 
 _WORDS = {

@@ -20,7 +20,8 @@ from labcoder.models.classifier import Documents, Examples, Lesson, ModelFacts, 
 from labcoder.models.context_bag import ContextBag
 from labcoder.models.neural.backbone import Backbone
 from labcoder.models.neural.network import Network, Passage
-from labcoder.models.neural.training import WARM_UP, Course, EarlyStopping, shuffled_batches, train
+from labcoder.models.neural.steps import Course
+from labcoder.models.neural.training import WARM_UP, EarlyStopping, shuffled_batches, train
 from labcoder.models.tuned import Tuned
 from labcoder.models.workload import validation_checks
 from labcoder.stats.calibration import calibrate

@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from labcoder.models.neural.device import Hardware, choose_hardware
 from labcoder.models.neural.encoder import Encoder
 from labcoder.models.neural.network import Body, Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
-from labcoder.models.neural.training import Course, add_gradient
+from labcoder.models.neural.steps import Course, Steps
 from labcoder.models.shape import Shape
 
 _WIDTHS = {Device.CPU: (384, 768), Device.MPS: (384, 1536), Device.CUDA: (768, 3072)}
@@ -50,12 +51,12 @@ def _speed(family: Family, width: int, hardware: Hardware) -> Speed:
     passages = [Passage(tuple(range(length)), ((0, length),)) for length in _LENGTHS]
     course = Course(passages, [np.zeros((1, 1), np.int64)] * len(passages), [2], [], 0)
 
-    def learn(sentences: int) -> None:
-        add_gradient(network, course, np.arange(sentences))
-        optimiser.step(1e-5)
-
     network.train()
-    one, whole = (_seconds(partial(learn, number), hardware) for number in (1, len(passages)))
+    with closing(Steps(network, optimiser, course)) as steps:
+        one, whole = (
+            _seconds(partial(steps.take, np.arange(sentences), 1e-5, 0), hardware)
+            for sentences in (1, len(passages))
+        )
     per_token = max(whole - one, 0) / sum(_LENGTHS[1:])
     network.eval()
     # Prediction has larger passes than training.

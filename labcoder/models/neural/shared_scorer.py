@@ -18,7 +18,8 @@ from labcoder.domain.runs import TrainSettings, Tuning
 from labcoder.models.classifier import ModelFacts, OnStep
 from labcoder.models.neural.backbone import Backbone
 from labcoder.models.neural.network import Network, Passage
-from labcoder.models.neural.training import WARM_UP, Course, shuffled_batches, train
+from labcoder.models.neural.steps import Course
+from labcoder.models.neural.training import WARM_UP, shuffled_batches, train
 from labcoder.models.scoring.letters import LetterScorer
 from labcoder.models.scoring.scorer import Answers, Scores, ScoringLesson
 from labcoder.stats.grading import Grading, blend_share

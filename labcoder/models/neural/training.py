@@ -3,41 +3,26 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
 from labcoder.domain.arrays import Ints
-from labcoder.domain.codes import UNREAD
 from labcoder.domain.errors import UserError
 from labcoder.domain.runs import TrainSettings
 from labcoder.models.classifier import OnStep
 from labcoder.models.neural.checkpoints import Checkpoints, Standing
-from labcoder.models.neural.network import Network, Passage
+from labcoder.models.neural.network import Network
 from labcoder.models.neural.optimiser import Optimiser
+from labcoder.models.neural.steps import Course, Steps
 
 WARM_UP = 0.1
 """Of the recommended recipes."""
 PATIENCE = 2
 """Checks without a better validation loss, after which training stops."""
-
-
-@dataclass(frozen=True)
-class Course:
-    """What a network learns from, and in which order."""
-
-    passages: Sequence[Passage]
-    labels: Sequence[Ints]
-    """For each passage, a row for each segment and a column for each code."""
-    levels: Sequence[int]
-    """How many each code has. The head gives a logit for each."""
-    batches: Sequence[Ints]
-    seed: int
-    warm_up: float = 0
-    """The share of the steps over which the rate rises."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +76,9 @@ def train(
 
     With `stopping`, it ends on the weights with the lowest validation loss, and returns that loss.
     """
-    steps = len(course.batches)
-    with network.body.learning(token for passage in course.passages for token in passage.ids):
+    total = len(course.batches)
+    tokens = (token for passage in course.passages for token in passage.ids)
+    with network.body.learning(tokens), ExitStack() as stack:
         weights = network.learning_weights()
         optimiser = Optimiser(weights, settings.weight_decay, paces(weights, settings.rate_spread))
         network.narrow()
@@ -101,13 +87,16 @@ def train(
         standing = checkpoints.restore()
         optimiser.restored()
         network.train()
-        while standing.step < steps and standing.worse < PATIENCE:
+        steps = stack.enter_context(closing(Steps(network, optimiser, course)))
+        while standing.step < total and standing.worse < PATIENCE:
             step = standing.step
-            loss = network.passes.retrying(partial(_gradient, network, optimiser, course, step))
+            rising = (step + 1) / max(course.warm_up * total, 1)
+            rate = settings.learning_rate * min(rising, 1 - step / total)
+            # Seeded by the step, so that a checkpoint needs no random state.
+            seed = int(np.random.SeedSequence([course.seed, step]).generate_state(1)[0])
+            loss = steps.take(course.batches[step], rate, seed)
             if not math.isfinite(loss):
                 raise UserError("Training became unstable. Try again with a lower learning rate.")
-            rising = (step + 1) / max(course.warm_up * steps, 1)
-            optimiser.step(settings.learning_rate * min(rising, 1 - step / steps))
             standing.step += 1
             if stopping and standing.step in stopping.steps:
                 network.eval()
@@ -115,36 +104,10 @@ def train(
                     _copy(weights, into=best)
                 network.train()
             checkpoints.save_when_due(standing)
-            on_step(standing.step / steps, loss)
+            on_step(standing.step / total, loss)
         _copy(best, into=weights)
         network.eval()
     return standing.best_loss
-
-
-def add_gradient(network: Network, course: Course, batch: Ints) -> float:
-    """Add the gradient of a batch's mean cross-entropy over its labels, and return that loss."""
-    judged = sum(int((course.labels[row] != UNREAD).sum()) for row in batch)
-    losses = []
-    for group in network.passes([len(course.passages[row].ids) for row in batch]):
-        logits = network([course.passages[row] for row in batch[group]])
-        labels = np.concatenate([course.labels[row] for row in batch[group]])
-        truth = torch.as_tensor(labels, device=logits.device)
-        # Picking by a mask, since CUDA has no repeatable kernel for the usual cross-entropy.
-        chances = [
-            own.log_softmax(1) * (label == torch.arange(own.shape[1], device=own.device))
-            for own, label in zip(logits.split(course.levels, 1), truth.split(1, 1), strict=True)
-        ]
-        loss = -torch.cat(chances, 1).sum() / judged
-        loss.backward()
-        losses.append(loss.detach())
-    return float(torch.stack(losses).sum())
-
-
-def _gradient(network: Network, optimiser: Optimiser, course: Course, step: int) -> float:
-    optimiser.forget_gradient()
-    # Seeded by the step, so that a checkpoint needs no random state.
-    torch.manual_seed(int(np.random.SeedSequence([course.seed, step]).generate_state(1)[0]))
-    return add_gradient(network, course, course.batches[step])
 
 
 def _improved(standing: Standing, loss: float) -> bool:
