@@ -8,6 +8,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+import labcoder
 from labcoder.domain.records import from_json, to_json
 from labcoder.domain.runs import Device, Family, Precision
 
@@ -63,5 +64,6 @@ def remember_computer(device: Device, precision: Precision, computer: Computer) 
 
 def _path(device: Device, precision: Precision) -> Path:
     # Computers on a campus can share a home folder.
-    name = f"{platform.node()} torch {version('torch')} {device} {precision}.json"
+    versions = f"labcoder {labcoder.__version__} torch {version('torch')}"
+    name = f"{platform.node()} {versions} {device} {precision}.json"
     return user_cache_path("labcoder", appauthor=False) / name
