@@ -108,12 +108,13 @@ def whole(title: str, task: Task) -> None:
         seconds = timing.seconds * len(task.batches()) / steps
         print(f"{name}: {seconds:.1f} s, {max(timing.memory) / 1e9:.1f} GB", flush=True)
 
-    project(title, contenders.labcoder_training, len(task.batches()) - 1)
-    if task.hardware.device is Device.CUDA:
-        project("  unrecorded, from 40 steps", contenders.unrecorded_training, 40)
+    ways: dict[str, dict] = {title: {}}
     if task.settings.model is ModelKind.LLAMA and footprint.has_four_bit():
-        thrifty = {"four_bit": Switch.ON, "gradient_checkpointing": Switch.ON}
-        project("  in 4 bits, from 20 steps", contenders.labcoder_training, 20, **thrifty)
+        ways["in 4 bits"] = {"four_bit": Switch.ON, "gradient_checkpointing": Switch.ON}
+    for name, changes in ways.items():
+        project(name, contenders.labcoder_training, len(task.batches()) - 1, **changes)
+        if task.hardware.device is Device.CUDA:
+            project("  unrecorded, from 40 steps", contenders.unrecorded_training, 40, **changes)
 
 
 def main() -> None:

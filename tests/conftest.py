@@ -80,7 +80,7 @@ def tiny_llama(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def computer(own_home):
     """A made-up measurement, which spares every test a real one."""
-    speeds = (Speed(2_000_000, 0.002, 4e-5, 1e-5), Speed(8_000_000, 0.008, 1.6e-4, 4e-5))
+    speeds = (Speed(2_000_000, 0.002, 4e-5, 1e-5, 0), Speed(8_000_000, 0.008, 1.6e-4, 4e-5, 0))
     made = Computer(
         Device.CPU, Precision.FP32, "cpu, fp32", 16 * 10**9, dict.fromkeys(Family, speeds)
     )

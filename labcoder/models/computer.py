@@ -24,6 +24,8 @@ class Speed:
     """For each token in training."""
     read: float
     """For each token in prediction."""
+    asking: float
+    """For Python to ask a card for a step that is not recorded, while the card works."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,10 @@ class Computer:
         along = (layer_parameters - small.layer_parameters) / span
         scale = layer_parameters / small.layer_parameters
         pairs = ((small.step, large.step), (small.learn, large.learn), (small.read, large.read))
-        times = (a * scale if along < 0 else a + along * max(b - a, 0) for a, b in pairs)
-        return Speed(layer_parameters, *times)
+        step, learn, read = (
+            a * scale if along < 0 else a + along * max(b - a, 0) for a, b in pairs
+        )
+        return Speed(layer_parameters, step, learn, read, small.asking)
 
 
 def known_computer(

@@ -9,6 +9,8 @@ from labcoder.models.shape import Shape
 
 PASS_TOKENS = {Device.CPU: 1536, Device.MPS: 2048, Device.CUDA: 4096}
 """The most that go through a network at once."""
+RECORDED_TOKENS = 2048
+"""The most in a step that is recorded on a card."""
 _USABLE = {Device.CPU: 0.75, Device.MPS: 0.9, Device.CUDA: 0.95}
 """The rest is left to the system and to other programs."""
 _PROGRAM = 8e8

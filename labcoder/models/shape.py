@@ -10,7 +10,8 @@ from labcoder.domain.errors import UserError
 from labcoder.domain.runs import Family
 
 LLAMA_FAMILY = ("llama", "mistral", "qwen2", "qwen3")
-"""Tests show these to give the same outputs packed as padded."""
+PACKED = ("bert", "roberta", "xlm-roberta", "camembert", "mpnet", "modernbert")
+"""Tests show both to give the same outputs packed as padded. Others get a row for each text."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Shape:
     heads: int
     key_heads: int
     vocabulary: int
+    shares_rows: bool = True
 
     @property
     def layer_parameters(self) -> int:
@@ -68,6 +70,7 @@ def read_shape(folder: Path) -> Shape:
             heads,
             int(config.get("num_key_value_heads") or heads),
             int(config["vocab_size"]),
+            kind in (*PACKED, *LLAMA_FAMILY),
         )
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UserError(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from labcoder.domain.runs import Device, ModelKind, Switch, TrainSettings
 from labcoder.models.computer import Computer
+from labcoder.models.footprint import RECORDED_TOKENS
 from labcoder.models.shape import Shape
 
 REHEARSAL_ROW = 96
@@ -17,6 +18,7 @@ _REAL_LIFE = 1.4
 """The rehearsal repeats one batch on weights that stay in the cache. Real runs on a processor took
 this much longer."""
 _LOADED_PER_SECOND = 2e8
+_RECOMPUTING_COST = 1.35
 _FOUR_BIT_COST = {Device.CUDA: 1.3, Device.MPS: 2.0, Device.CPU: 2.0}
 
 
@@ -98,7 +100,8 @@ def neural_seconds(
     attention = (1.5 * shape.width + row) / (1.5 * shape.width + REHEARSAL_ROW)
     # Where one token stands for a sentence, most of the last layer is skipped.
     layers = attention * (depth - (0 if settings.recommended else 0.75 * _REAL_LIFE))
-    layers *= _FOUR_BIT_COST[computer.device] if settings.four_bit is Switch.ON else 1
+    four_bit = _FOUR_BIT_COST[computer.device] if settings.four_bit is Switch.ON else 1
+    layers *= four_bit
     loading = loading_seconds(shape)
     if settings.model is ModelKind.FEW_SHOT:
         # A reply takes two or three passes of a token each, which cost what several would.
@@ -107,10 +110,13 @@ def neural_seconds(
     framing = 1 if settings.recommended else 2 * (settings.model is ModelKind.BERT)
     steps = settings.epochs * math.ceil(work.epoch.sentences / settings.batch_size)
     learned = settings.epochs * work.tokens(work.epoch, framing) + steps * prompt
-    read = learned if settings.gradient_checkpointing is Switch.ON else 0
-    if in_windows:
-        read += len(validation_checks(settings.epochs)) * work.tokens(work.validation, framing)
     # The prompt has a pass of its own.
-    fixed = depth * steps * speed.step * (1.5 if prompt else 1)
-    fitting = loading + fixed + layers * (learned * speed.learn + read * speed.read)
+    passes = steps * (1.5 if prompt else 1)
+    learning = depth * passes * speed.step + layers * learned * speed.learn
+    if not shape.shares_rows or learned > steps * RECORDED_TOKENS:
+        learning = max(learning, shape.layers * passes * speed.asking * four_bit)
+    learning *= _RECOMPUTING_COST if settings.gradient_checkpointing is Switch.ON else 1
+    checks = len(validation_checks(settings.epochs)) if in_windows else 0
+    read = checks * work.tokens(work.validation, framing)
+    fitting = loading + learning + layers * read * speed.read
     return fitting, layers * speed.read * work.tokens(work.everything, framing)

@@ -10,13 +10,12 @@ from hypothesis import strategies as st
 
 from labcoder.domain.runs import Device, Precision
 from labcoder.models.neural.attention import dropout
-from labcoder.models.neural.encoder import PACKED
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 from labcoder.models.neural.packing import FILLER, in_passes, pack
 from labcoder.models.neural.steps import Course, add_gradient
 from labcoder.models.neural.training import paces
-from labcoder.models.shape import LLAMA_FAMILY
+from labcoder.models.shape import LLAMA_FAMILY, PACKED
 from tests.bodies import decoders, encoders
 from tests.devices import DEVICES
 

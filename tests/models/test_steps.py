@@ -10,11 +10,10 @@ import torch
 from labcoder.domain.codes import UNREAD
 from labcoder.domain.progress import ignore_progress
 from labcoder.models.neural import steps
-from labcoder.models.neural.encoder import PACKED
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 from labcoder.models.neural.steps import Course, Steps
-from labcoder.models.shape import LLAMA_FAMILY
+from labcoder.models.shape import LLAMA_FAMILY, PACKED
 from tests.bodies import decoders, encoders
 from tests.devices import DEVICES
 
@@ -80,8 +79,15 @@ def test_recorded_steps_learn_what_plain_ones_do(kind, device, replayed):
     expected = learnt(network_of(kind, device), recorded=False)
     assert not replayed
     np.testing.assert_allclose(learnt(network_of(kind, device), recorded=True), expected, atol=2e-3)
-    # MPNet works out its distances on the processor, and so has to wait for the card.
-    assert replayed == ([] if (kind, device) == ("mpnet", "cuda") else [0, 1, 0, 1, 0, 1, 0])
+    assert replayed == [0, 1, 0, 1, 0, 1, 0]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_step_that_waits_for_the_card_is_not_recorded(device, replayed):
+    expected, network = learnt(network_of("bert", device), False), network_of("bert", device)
+    network.head.register_forward_hook(lambda _, given, output: output + 0 * output.sum().item())
+    np.testing.assert_allclose(learnt(network, recorded=True), expected, atol=2e-3)
+    assert bool(replayed) == (device != "cuda")
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -91,6 +97,23 @@ def test_a_recorded_step_draws_its_dropout_from_the_seed(kind, device, replayed)
         first, other, again = (own.take(BATCHES[1], 0, seed) for seed in (1, 2, 1))
     assert first == again != other
     assert replayed == [0, 0, 0]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("kind", ["bert", "llama", "llama prompted"])
+def test_a_recording_that_recomputes_its_layers_draws_the_same_dropout(kind, device, replayed):
+    def weights(recompute, seed):
+        network = network_of(kind, device).train()
+        network.body.recompute = recompute
+        with closing(steps_of(network)) as own:
+            for step, batch in enumerate(BATCHES[:3]):
+                own.take(batch, 3e-3, seed + step)
+        return torch.cat([each.detach().flatten() for each in network.learning_weights().values()])
+
+    expected = weights(False, 0)
+    torch.testing.assert_close(weights(True, 0), expected, atol=1e-4, rtol=0)
+    assert (weights(True, 7) - expected).abs().max() > 1e-3
+    assert len(replayed) == 9
 
 
 @pytest.mark.parametrize("device", DEVICES)

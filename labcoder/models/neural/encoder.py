@@ -16,9 +16,8 @@ from labcoder.models.neural.device import Hardware
 from labcoder.models.neural.modern_bert import Layer, modern_layers
 from labcoder.models.neural.packing import FILLER, Pack
 from labcoder.models.neural.pretrained import read_config, read_weights
+from labcoder.models.shape import PACKED
 
-PACKED = ("bert", "roberta", "xlm-roberta", "camembert", "mpnet", "modernbert")
-"""Tests show these to give the same outputs packed as padded. Others get a row for each text."""
 MAX_TOKENS = 512
 
 
@@ -109,7 +108,9 @@ class Encoder(torch.nn.Module):
         bias = as_bias(pack.together, self.hardware.dtype)
         if self.model.config.model_type == "mpnet":
             # It goes by the distance between tokens, which packing leaves as it is.
-            bias = bias + self.model.encoder.compute_position_bias(pack.ids[:1]).to(bias.dtype)
+            encoder, places = self.model.encoder, torch.arange(bias.shape[-1], device=bias.device)
+            buckets = encoder.relative_position_bucket(places - places[:, None])
+            bias = bias + encoder.relative_attention_bias(buckets).permute(2, 0, 1).to(bias.dtype)
         return [partial(self._layer, layer, bias) for layer in self.model.encoder.layer]
 
     def _inputs(self, ids: torch.Tensor) -> dict[str, torch.Tensor]:

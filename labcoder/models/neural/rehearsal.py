@@ -52,11 +52,14 @@ def _speed(family: Family, width: int, hardware: Hardware) -> Speed:
     course = Course(passages, [np.zeros((1, 1), np.int64)] * len(passages), [2], [], 0)
 
     network.train()
-    with closing(Steps(network, optimiser, course)) as steps:
-        one, whole = (
-            _seconds(partial(steps.take, np.arange(sentences), 1e-5, 0), hardware)
-            for sentences in (1, len(passages))
-        )
+    steps = Steps(network, optimiser, course)
+
+    def step(sentences: int) -> float:
+        return _seconds(partial(steps.take, np.arange(sentences), 1e-5, 0), hardware)
+
+    with closing(steps):
+        one, whole = step(1), step(len(passages))
+    asking = step(1) if hardware.device is Device.CUDA else 0
     per_token = max(whole - one, 0) / sum(_LENGTHS[1:])
     network.eval()
     # Prediction has larger passes than training.
@@ -64,7 +67,8 @@ def _speed(family: Family, width: int, hardware: Hardware) -> Speed:
     with torch.no_grad():
         read = _seconds(partial(network, passages * times), hardware) / (times * sum(_LENGTHS))
     fixed = max(one - per_token * _LENGTHS[0], 0)
-    return Speed(shape.layer_parameters, *(each / _LAYERS for each in (fixed, per_token, read)))
+    seconds = fixed, per_token, read, asking
+    return Speed(shape.layer_parameters, *(each / _LAYERS for each in seconds))
 
 
 def config_of(shape: Shape) -> Any:

@@ -9,13 +9,12 @@ import torch
 
 from labcoder.domain.arrays import Ints
 from labcoder.domain.codes import UNREAD
+from labcoder.models.footprint import RECORDED_TOKENS
 from labcoder.models.neural.network import Network, Passage
 from labcoder.models.neural.optimiser import Optimiser
 from labcoder.models.neural.packing import Pack
 from labcoder.models.neural.recording import Work, recorder
 
-_MOST_RECORDED = 2048
-"""Tokens. More keep a card busy without a recording."""
 _SEGMENTS = 64
 """A recording's segments are filled up to a multiple of this, so that more batches share it."""
 
@@ -86,7 +85,7 @@ class Steps:
 
     def _recording(self, batch: Ints) -> Work | None:
         """With this batch in its inputs."""
-        if not self._record or self._network.body.recompute or not (given := self._inputs(batch)):
+        if not self._record or not (given := self._inputs(batch)):
             return None
         shapes = tuple(each.shape for each in given)
         if shapes not in self._recorded:
@@ -100,9 +99,10 @@ class Steps:
         return replay
 
     def _inputs(self, batch: Ints) -> list[torch.Tensor] | None:
-        packed, spans = self._network.lay_out([self._course.passages[row] for row in batch])
-        if packed.ids.numel() > _MOST_RECORDED:
+        passages = [self._course.passages[row] for row in batch]
+        if sum(len(own.ids) for own in passages) > RECORDED_TOKENS:
             return None
+        packed, spans = self._network.lay_out(passages)
         labels = np.concatenate([self._course.labels[row] for row in batch])
         more = ((0, -len(spans) % _SEGMENTS), (0, 0))
         filled = np.pad(spans, more, "edge"), np.pad(labels, more, constant_values=UNREAD)
