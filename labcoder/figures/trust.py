@@ -18,8 +18,15 @@ if TYPE_CHECKING:
 
 _WORTH_HAVING = 0.02
 """A gain in kappa."""
-_WEAK_CODERS = 0.6
-"""Below this kappa, Landis and Koch call agreement moderate at best."""
+_SUBSTANTIAL = 0.61
+_WORDS = (
+    (0.81, "almost perfect"),
+    (_SUBSTANTIAL, "substantial"),
+    (0.41, "moderate"),
+    (0.21, "fair"),
+    (0, "slight"),
+)
+"""Landis and Koch's, each from the kappa at which it begins. They go by two decimals."""
 
 
 def good_enough(kappa: Bounded | None, band: HumanBand | None) -> str:
@@ -29,7 +36,7 @@ def good_enough(kappa: Bounded | None, band: HumanBand | None) -> str:
     size = f"kappa {kappa.value:.2f}" + (f", from {low:.2f} to {high:.2f}" if low < high else "")
     if human := band and band.metrics.get(Metric.KAPPA):
         coders = f"({size}; the coders reach {human.mean:.2f})."
-        if kappa.value >= human.mean - (human.sd or 0) and human.mean < _WEAK_CODERS:
+        if kappa.value >= human.mean - (human.sd or 0) and round(human.mean, 2) < _SUBSTANTIAL:
             return (
                 f"It is about as good as a second coder {coders} But the coders agree too little "
                 "to set a standard: sharpen the code’s definition first."
@@ -39,8 +46,7 @@ def good_enough(kappa: Bounded | None, band: HumanBand | None) -> str:
         if high >= human.mean:
             return f"Perhaps: it is below a second coder, but within the uncertainty {coders}"
         return f"It is not as good as a second coder {coders}"
-    steps = ((0.8, "almost perfect"), (0.6, "substantial"), (0.4, "moderate"), (0.2, "fair"))
-    word = next((word for least, word in steps if kappa.value > least), "slight")
+    word = next((word for least, word in _WORDS if round(kappa.value, 2) >= least), "poor")
     return (
         f"Its agreement with the coder is {word} ({size}). A second coder would give a yardstick."
     )

@@ -20,3 +20,21 @@ def test_matching_coders_who_hardly_agree_is_not_called_good_enough(model, coder
     said = good_enough(Bounded(model, (model - 0.1, model + 0.1)), band)
     assert said.startswith(start)
     assert ("agree too little" in said) == (coders < 0.6)
+
+
+@pytest.mark.parametrize(
+    ("kappa", "word"),
+    [
+        (-0.05, "poor"),
+        (0, "slight"),
+        (0.204, "slight"),
+        (0.21, "fair"),
+        (0.406, "moderate"),
+        (0.603, "moderate"),
+        (0.61, "substantial"),
+        (0.804, "substantial"),
+        (0.81, "almost perfect"),
+    ],
+)
+def test_the_word_is_that_of_landis_and_koch_for_the_kappa_shown(kappa, word):
+    assert f"is {word} (kappa {kappa:.2f})" in good_enough(Bounded(kappa, None), None)
