@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-import labcoder.models.neural  # noqa: F401  (switches the Hub off before transformers loads)
+from benchmarks.neural_speed import SENTENCES
 from benchmarks.random_models import write_random_model
 from benchmarks.recipe_cost import examples
 from labcoder.domain.documents import Language
@@ -31,7 +31,7 @@ from labcoder.models.computer import Computer
 from labcoder.models.neural.rehearsal import rehearse
 from labcoder.models.shape import read_shape
 
-SENTENCES, SECONDS = 5000, 10
+SECONDS = 10
 
 
 def trainings(folder: Path) -> Iterator[tuple[str, Settings]]:

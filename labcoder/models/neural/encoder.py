@@ -107,7 +107,8 @@ class Encoder(torch.nn.Module):
     def _layers(self, pack: Pack) -> list[Layer]:
         bias = as_bias(pack.together, self.hardware.dtype)
         if self.model.config.model_type == "mpnet":
-            # It goes by the distance between tokens, which packing leaves as it is.
+            # It goes by the distance between tokens, which packing leaves as it is. The model's own
+            # compute_position_bias cannot be recorded in transformers 5.17.
             encoder, places = self.model.encoder, torch.arange(bias.shape[-1], device=bias.device)
             buckets = encoder.relative_position_bucket(places - places[:, None])
             bias = bias + encoder.relative_attention_bias(buckets).permute(2, 0, 1).to(bias.dtype)
