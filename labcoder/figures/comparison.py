@@ -1,8 +1,9 @@
 """Whether one run is better than another."""
 
-from labcoder.domain.phrases import count, duration, signed
+from labcoder.domain.phrases import count, duration, figure, signed
 from labcoder.domain.tables import Cell, Table
 from labcoder.figures.chart import GREY, PALETTE, Axis, Chart, Line, Mark, Panel, Points, Whiskers
+from labcoder.figures.performance import describe_predictors
 from labcoder.stats.metrics import Metric
 from labcoder.stats.resampling import Comparison
 
@@ -21,10 +22,14 @@ def comparison_verdict(comparison: Comparison) -> str:
             "clearly better" if low > 0 else "clearly worse" if high < 0 else "not clearly better"
         )
         verdict = f"{second.title} is {kind} than {first.title}: {size}."
+    before, after = comparison.kappas
     times = (
         duration(run.resources.total_seconds or run.resources.seconds) for run in (second, first)
     )
-    return f"{verdict} It took {' against '.join(times)}."
+    return (
+        f"{verdict} On the sentences that both were scored on, that is {figure(after)} against "
+        f"{figure(before)}. It took {' against '.join(times)}."
+    )
 
 
 def comparison_chart(code: str, comparison: Comparison) -> Chart:
@@ -49,6 +54,6 @@ def comparison_chart(code: str, comparison: Comparison) -> Chart:
         Table(["metric", "difference", "95% low", "95% high"], rows),
         f"{second.run.title} minus {first.run.title} for {code}, on the same "
         f"{count(comparison.sentences, 'sentence')} of the {first.place}. The 95% intervals come "
-        f"from resampling their {count(comparison.documents, 'document')}. Predictors: "
-        f"{second.predictor}, and {first.predictor}.",
+        f"from resampling their {count(comparison.documents, 'document')}. "
+        + describe_predictors([second, first]),
     )

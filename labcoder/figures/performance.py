@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -77,6 +78,9 @@ def metrics_chart(
         _metric_panel(metric, run_names(evaluations), [own.get(metric) for own in values], band)
         for metric in metrics
     ]
+    # Side by side, axes that differ a little would be taken for the same.
+    low = min(panel.y.low for panel in panels)
+    panels = [replace(panel, y=replace(panel.y, low=low)) for panel in panels]
     table = _metrics_table(code, evaluations, band, intervals)
     return Chart(f"{'scores' if intervals else 'metrics'} {code}", panels, table, caption)
 
@@ -221,20 +225,18 @@ def describe_predictors(evaluations: Sequence[Evaluation]) -> str:
 
 def resources_in_brief(runs: Sequence[Run]) -> Table:
     """The paper's resource table, with a column for each run."""
-    columns: list[list[Cell]] = [
-        [
-            *(run.resources.parameters, run.labelled, len(run.trials), len(run.codes)),
-            *(
-                duration(run.resources.seconds),
-                run.resources.device,
-                size(run.resources.peak_memory),
-            ),
-        ]
-        for run in runs
+    used = [run.resources for run in runs]
+    rows: list[list[Cell]] = [
+        ["Parameters", *(own.parameters for own in used)],
+        ["Labelled sentences", *(run.labelled for run in runs)],
+        ["Trials", *(len(run.trials) for run in runs)],
+        ["Codes", *(len(run.codes) for run in runs)],
+        ["Fitting", *(duration(own.seconds) for own in used)],
+        ["Time in all", *(duration(own.total_seconds or own.seconds) for own in used)],
+        ["Device", *(own.device for own in used)],
+        ["Peak memory", *(size(own.peak_memory) for own in used)],
     ]
-    names: list[Cell] = ["Parameters", "Labelled sentences", "Trials", "Codes", "Fitting", "Device"]
-    rows = zip([*names, "Peak memory"], *columns, strict=True)
-    return Table(["", *(run.name for run in runs)], list(rows))
+    return Table(["", *(run.name for run in runs)], rows)
 
 
 def resources_table(runs: Sequence[Run]) -> Table:

@@ -29,6 +29,8 @@ class Comparison:
     sentences: int
     documents: int
     differences: Mapping[Metric, Bounded]
+    kappas: tuple[float | None, float | None]
+    """The first's and the second's, on these sentences alone."""
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,9 @@ import numpy as np
 
 from labcoder.domain.arrays import positions
 from labcoder.domain.errors import UserError
+from labcoder.stats.agreement import defined
 from labcoder.stats.evaluation import Evaluation
+from labcoder.stats.metrics import Metric, table_metrics
 from labcoder.stats.resampling import Comparison, GroupScores, metric_intervals, paired_differences
 from labcoder.study.documents import layout
 from labcoder.study.store import Study
@@ -25,7 +27,9 @@ def compare_runs(first: Evaluation, second: Evaluation) -> Comparison:
     a = a.where(shared)
     b = replace(a, chances=b.chances[twin[shared]], decisions=b.decisions[twin[shared]])
     differences = paired_differences(a, b, first.graded and second.graded)
-    return Comparison(first, second, len(a.truth), len(np.unique(a.documents)), differences)
+    before, after = (defined(table_metrics(own.table)[Metric.KAPPA]) for own in (a, b))
+    sizes = len(a.truth), len(np.unique(a.documents))
+    return Comparison(first, second, *sizes, differences, (before, after))
 
 
 def scores_by_group(study: Study, evaluation: Evaluation, by: str) -> dict[str, GroupScores]:
