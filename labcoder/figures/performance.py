@@ -78,11 +78,15 @@ def metrics_chart(
         _metric_panel(metric, run_names(evaluations), [own.get(metric) for own in values], band)
         for metric in metrics
     ]
-    # Side by side, axes that differ a little would be taken for the same.
-    low = min(panel.y.low for panel in panels)
-    panels = [replace(panel, y=replace(panel.y, low=low)) for panel in panels]
     table = _metrics_table(code, evaluations, band, intervals)
-    return Chart(f"{'scores' if intervals else 'metrics'} {code}", panels, table, caption)
+    name = f"{'scores' if intervals else 'metrics'} {code}"
+    return Chart(name, _on_one_scale(panels), table, caption)
+
+
+def _on_one_scale(panels: Sequence[Panel]) -> list[Panel]:
+    """Side by side, axes that differ a little would be taken for the same."""
+    low, high = min(own.y.low for own in panels), max(own.y.high for own in panels)
+    return [replace(own, y=replace(own.y, low=low, high=high)) for own in panels]
 
 
 def _spreads(evaluation: Evaluation) -> dict[Metric, Bounded]:
@@ -206,7 +210,7 @@ def correction_chart(code: str, evaluations: Sequence[Evaluation]) -> Chart | No
     header = ["code", "model", "kind", "slope", "intercept", "bank prevalence", "E_C", "E_C - E_H"]
     return Chart(
         f"correction {code}",
-        panels,
+        _on_one_scale(panels),
         Table(header, rows),
         f"How far the model over-counts (above zero) or under-counts {code}. The line follows from "
         "P1 and P2, the shares of sentences with and without the code to which it says yes, in the "

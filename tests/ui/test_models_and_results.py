@@ -127,3 +127,25 @@ def test_groups_are_arranged_compared_and_topped_up(user, view):
     assert len(sample(view.study)) == 40
     user.click(page.next.code)
     assert view.rail.states[Step.CODE].text() == "0 of 40 coded"
+
+
+def test_a_listed_sentence_is_in_view_after_long_neighbours(study, opened, user):
+    rows = coded_rows(60)
+    import_rows(
+        study, [row | {"text": row["text"] + " And so on" * 40 * (not row["more"])} for row in rows]
+    )
+    train(study)
+    opened()
+    page = user.go(Step.MODELS)
+    user.tab(page.tabs, "A closer look")
+    canvas, listed = page.closer.view.canvas, page.closer.sentences
+    user.qtbot.mouseClick(canvas.viewport(), LEFT, pos=place(canvas, 0, 0))
+    context, scrolled = listed.context, []
+    for _, text in listed.table.source.table.rows[:8]:
+        found = context.document().find(text)
+        for position in (found.selectionStart(), found.selectionEnd()):
+            found.setPosition(position)
+            assert context.viewport().rect().contains(context.cursorRect(found).center())
+        scrolled.append(context.verticalScrollBar().value())
+        user.qtbot.keyClick(listed.table, Qt.Key.Key_Down)
+    assert any(scrolled)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from labcoder.figures.comparison import comparison_chart, comparison_verdict
-from labcoder.figures.performance import AGREEMENT_METRICS, metrics_chart
+from labcoder.figures.performance import AGREEMENT_METRICS, correction_chart, metrics_chart
 from labcoder.stats.evaluation import Part
 from labcoder.workflows.comparing import compare_runs
 from labcoder.workflows.outputs import evaluate
@@ -49,3 +49,11 @@ def test_metrics_side_by_side_have_one_scale_that_holds_the_lowest(perfect):
     panels = metrics_chart("more", [poor], None, metrics=AGREEMENT_METRICS).panels
     ((low, high),) = {(panel.y.low, panel.y.high) for panel in panels}
     assert low < cohen_kappa_score(poor.pooled.truth, poor.pooled.decisions) < 0.5 < 1 <= high
+
+
+def test_two_runs_corrections_have_one_scale_that_holds_the_larger(perfect):
+    panels = correction_chart("more", [perfect, saying_yes_to_every(2, perfect)]).panels
+    ((low, high),) = {(panel.y.low, panel.y.high) for panel in panels}
+    # With P1 = 1 and P2 near 1/2, the line is about 1 - E_C. The perfect run's lies on zero.
+    assert low < 0
+    assert high > 0.8

@@ -79,11 +79,13 @@ class SentenceList(QWidget):
         marked.setBackground(QColor(theme.colours().tint))
         marked.setFontWeight(600)
         cursor, name = self.context.textCursor(), documents(self._study)[own.document].name
-        for text, look in (
-            (f"{name}\n", quiet),
-            (before, plain),
-            (own.text, marked),
-            (after, plain),
-        ):
-            cursor.insertText(text, look)
-        self.context.moveCursor(cursor.MoveOperation.Start)
+        cursor.insertText(f"{name}\n", quiet)
+        cursor.insertText(before, plain)
+        start = cursor.position()
+        cursor.insertText(own.text, marked)
+        end = cursor.position()
+        cursor.insertText(after, plain)
+        # Each move scrolls no further than it must, so the sentence ends up in view.
+        for position in (0, end, start):
+            cursor.setPosition(position)
+            self.context.setTextCursor(cursor)
