@@ -149,3 +149,12 @@ def test_a_listed_sentence_is_in_view_after_long_neighbours(study, opened, user)
         scrolled.append(context.verticalScrollBar().value())
         user.qtbot.keyClick(listed.table, Qt.Key.Key_Down)
     assert any(scrolled)
+
+
+def test_panels_are_equally_wide_though_their_titles_are_not(user, view):
+    page = user.go(Step.MODELS)
+    user.tab(page.tabs, "A closer look")
+    user.click(page.closer.looks.buttons[Look.CORRECTION])
+    user.wait()
+    first, second = page.closer.view.canvas.plots
+    assert first.width() == pytest.approx(second.width(), rel=0.03)

@@ -31,6 +31,7 @@ from labcoder.ui import theme
 from labcoder.ui.plots.plot import Plot
 
 pg.setConfigOptions(antialias=True)
+_GAP = 18
 _Style = Qt.BrushStyle
 _PATTERNS = (
     _Style.NoBrush,
@@ -66,8 +67,8 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         self._named: list[tuple[Any, Axis]] = []
         self.setMinimumSize(200, 150)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.ci.setSpacing(18)
-        self.ci.geometryChanged.connect(self._fit_names)
+        self.ci.setSpacing(_GAP)
+        self.ci.geometryChanged.connect(self._fit)
 
     def draw(self, panels: Sequence[Panel]) -> None:
         self.setBackground(theme.colours().surface)
@@ -78,13 +79,10 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         for index in range(len(self.plots), len(panels)):
             self.plots.append(Plot())
             self.ci.addItem(self.plots[-1], *divmod(index, 3))
-        # Equal wishes give equal widths, whatever the titles.
-        for column in range(min(len(panels), 3)):
-            self.ci.layout.setColumnPreferredWidth(column, 10_000)
         for plot, panel in zip(self.plots, panels, strict=True):
             self._frame(plot, panel)
             plot.show_items([item for mark in panel.marks for item in self._handled(mark)])
-        self._fit_names()
+        self._fit()
 
     def _handled(self, mark: Mark) -> list[Any]:
         items = _items(mark)
@@ -133,15 +131,19 @@ class Canvas(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         if panel.is_grid:
             self._grid_width += 240 + 130 * len(panel.x.ticks or ())
 
-    def _fit_names(self) -> None:
-        """Wrap or shorten the groups' names, which pyqtgraph would overprint or drop."""
+    def _fit(self) -> None:
+        """Share out the width, and wrap or shorten names that pyqtgraph would overprint or drop."""
         metrics = self.fontMetrics()
         # Cross tables are kept near square, in the middle.
         spare = max(self.width() - self._grid_width, 0) if self._grid_width else 0
         self.ci.setContentsMargins(6 + spare // 2, 6, 14 + spare // 2, 4)
+        columns = min(len(self.plots), 3)
+        # Wishes that just fill the canvas give equal widths, whatever the titles.
+        for column in range(columns):
+            self.ci.layout.setColumnPreferredWidth(column, (self.width() - spare) / columns - _GAP)
         for axis, described in self._named:
             ticks = described.ticks or ()
-            room = ((self.width() - spare) / min(len(self.plots), 3) - 80) / len(ticks)
+            room = ((self.width() - spare) / columns - 80) / len(ticks)
             letters = max(3, math.floor(room / metrics.averageCharWidth()) - 1)
             names = [_shortened(textwrap.wrap(text, letters)) for _, text in ticks]
             axis.setTicks(
