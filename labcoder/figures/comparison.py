@@ -27,7 +27,7 @@ def comparison_verdict(comparison: Comparison) -> str:
         duration(run.resources.total_seconds or run.resources.seconds) for run in (second, first)
     )
     return (
-        f"{verdict} On the sentences that both were scored on, that is {figure(after)} against "
+        f"{verdict} On the sentences that both were scored on, kappa is {figure(after)} against "
         f"{figure(before)}. It took {' against '.join(times)}."
     )
 
