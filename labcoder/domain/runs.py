@@ -193,6 +193,11 @@ class Resources:
     total_seconds: float | None = None
     """With loading the model and coding every sentence."""
 
+    @property
+    def seconds_in_all(self) -> float:
+        """The fitting alone, where a run has recorded no more."""
+        return self.total_seconds or self.seconds
+
 
 @dataclass(frozen=True)
 class Tuning:

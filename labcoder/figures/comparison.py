@@ -23,9 +23,7 @@ def comparison_verdict(comparison: Comparison) -> str:
         )
         verdict = f"{second.title} is {kind} than {first.title}: {size}."
     before, after = comparison.kappas
-    times = (
-        duration(run.resources.total_seconds or run.resources.seconds) for run in (second, first)
-    )
+    times = (duration(run.resources.seconds_in_all) for run in (second, first))
     return (
         f"{verdict} On the sentences that both were scored on, kappa is {figure(after)} against "
         f"{figure(before)}. It took {' against '.join(times)}."

@@ -236,7 +236,7 @@ def resources_in_brief(runs: Sequence[Run]) -> Table:
         ["Trials", *(len(run.trials) for run in runs)],
         ["Codes", *(len(run.codes) for run in runs)],
         ["Fitting", *(duration(own.seconds) for own in used)],
-        ["Time in all", *(duration(own.total_seconds or own.seconds) for own in used)],
+        ["Time in all", *(duration(own.seconds_in_all) for own in used)],
         ["Device", *(own.device for own in used)],
         ["Peak memory", *(size(own.peak_memory) for own in used)],
     ]

@@ -6,9 +6,8 @@ import numpy as np
 
 from labcoder.domain.arrays import positions
 from labcoder.domain.errors import UserError
-from labcoder.stats.agreement import defined
+from labcoder.stats.agreement import cohen_kappa
 from labcoder.stats.evaluation import Evaluation
-from labcoder.stats.metrics import Metric, table_metrics
 from labcoder.stats.resampling import Comparison, GroupScores, metric_intervals, paired_differences
 from labcoder.study.documents import layout
 from labcoder.study.store import Study
@@ -27,9 +26,9 @@ def compare_runs(first: Evaluation, second: Evaluation) -> Comparison:
     a = a.where(shared)
     b = replace(a, chances=b.chances[twin[shared]], decisions=b.decisions[twin[shared]])
     differences = paired_differences(a, b, first.graded and second.graded)
-    before, after = (defined(table_metrics(own.table)[Metric.KAPPA]) for own in (a, b))
+    kappas = cohen_kappa(a.table), cohen_kappa(b.table)
     sizes = len(a.truth), len(np.unique(a.documents))
-    return Comparison(first, second, *sizes, differences, (before, after))
+    return Comparison(first, second, *sizes, differences, kappas)
 
 
 def scores_by_group(study: Study, evaluation: Evaluation, by: str) -> dict[str, GroupScores]:
